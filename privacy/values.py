@@ -1,0 +1,62 @@
+"""The values that the rest of the package passes around, and its errors."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["exact", "normalised", "partial", "identifier", "encoded"]
+KINDS: tuple[Kind, ...] = ("exact", "normalised", "partial", "identifier", "encoded")
+"""The kinds of match, best first."""
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Entity:
+    """A private value as its source spells it, and a lower-case word for what it is."""
+
+    value: str
+    type: str
+
+    @property
+    def placeholder(self) -> str:
+        return f"[{self.type.upper()}]"
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """The values that stand under one column header or key."""
+
+    label: str
+    values: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A text to inventory or to search.
+
+    `fields` is the structure that a reader found. With None, the inventory looks for structure in the text.
+    """
+
+    name: str
+    text: str
+    fields: tuple[Field, ...] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """One occurrence of an entity, at `text[start:end]`."""
+
+    entity: Entity
+    kind: Kind
+    start: int
+    end: int
+
+
+class AuditError(Exception):
+    """The audit could not be done as asked. The message names the cause and holds no private value."""
+
+
+class Unreadable(AuditError):
+    """A file could not be read, so nothing is known about it."""
+
+
+class ScanFailed(AuditError):
+    """A scan did not finish, so its text must not be taken for clean."""
