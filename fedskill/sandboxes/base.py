@@ -1,0 +1,72 @@
+"""What every sandbox offers."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from fedskill.values.tasks import Environment
+
+SKILLS = "/runtime/skills"
+TESTS = "/tests"
+SOLUTION = "/solution"
+LOGS = "/logs"
+
+
+@dataclass(frozen=True)
+class Mount:
+    """A host folder, file or Unix socket that commands may read, or connect to, but not change."""
+
+    source: Path
+    target: str
+
+
+@dataclass(frozen=True)
+class Output:
+    text: str
+    """Standard output and standard error, interleaved."""
+    exit_code: int | None
+    """`None` if the command was ended from outside."""
+    timed_out: bool = False
+    flooded: bool = False
+    """It was ended for printing more than the limit."""
+
+
+class Box(Protocol):
+    """One trial's machine. Files last from command to command."""
+
+    def run(
+        self,
+        command: str,
+        *,
+        timeout: float,
+        env: Mapping[str, str] | None = None,
+        user: str | None = None,
+        max_output: int = 1_000_000,
+        until: Callable[[str], bool] | None = None,
+    ) -> Output:
+        """Run a bash command, of any length, in the working directory, with no input.
+
+        `until` sees each line of output as it comes, and ends the command by returning true.
+        """
+
+    def path(self, target: str) -> str:
+        """How commands spell a path such as `/tests`. Only a sandbox that cannot mount changes it."""
+
+    def put(self, source: Path, target: str) -> None:
+        """Replace the folder `target` with a copy of a host folder."""
+
+    def get(self, target: str) -> bytes | None:
+        """A regular file's bytes, or `None`. A link is never followed on the host."""
+
+    def end_processes(self) -> None:
+        """End whatever earlier commands left running."""
+
+
+class Sandbox(Protocol):
+    def problem(self) -> str | None:
+        """Why it cannot be used on this machine and how to mend that, or `None`."""
+
+    def open(self, environment: Environment, mounts: Sequence[Mount] = ()) -> AbstractContextManager[Box]:
+        """A fresh box. Raises `Outage` if it cannot be started."""

@@ -1,0 +1,112 @@
+"""The run folder. Resume, audit and report read nothing else.
+
+run.json
+cells/ID/cell.json, detail.json     masked and shareable
+cells/ID/private/                   whatever may hold a raw value
+"""
+
+import json
+import os
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from filelock import FileLock
+from pydantic import BaseModel
+
+from fedskill.errors import BadInput, DamagedRecord
+from fedskill.values.records import FORMAT, Cell, CellDetail, CellRecord, RunRecord
+
+Record = TypeVar("Record", bound=BaseModel)
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """A reader, or a resumed run, sees the old file or the new one and never a part."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_ident()}")
+    try:
+        draft.write_bytes(data)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def save(path: Path, record: BaseModel) -> None:
+    write_atomically(path, record.model_dump_json().encode())
+
+
+def load(path: Path, kind: type[Record]) -> Record | None:
+    """The record at `path`, or `None` if none was written."""
+    try:
+        fields = json.loads(path.read_bytes())
+        if isinstance(fields, dict) and fields.get("format", FORMAT) != FORMAT:
+            raise DamagedRecord(f"{path} has format {fields['format']}, not {FORMAT}: upgrade fedskill")
+        return kind.model_validate(fields)
+    except FileNotFoundError:
+        return None
+    except ValueError as error:
+        # Not the parser's message: it quotes the record, which may be private.
+        raise DamagedRecord(f"{path} is damaged: it is not a whole {kind.__name__} record") from error
+
+
+class CellStore:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.private = folder / "private"
+
+    def record(self) -> CellRecord | None:
+        return load(self.folder / "cell.json", CellRecord)
+
+    def save_record(self, record: CellRecord) -> None:
+        save(self.folder / "cell.json", record)
+
+    def detail(self) -> CellDetail | None:
+        return load(self.folder / "detail.json", CellDetail)
+
+    def save_detail(self, detail: CellDetail) -> None:
+        save(self.folder / "detail.json", detail)
+
+    def get(self, key: str, kind: type[Record]) -> Record | None:
+        return load(self.private / f"{key}.json", kind)
+
+    def put(self, key: str, record: BaseModel) -> None:
+        save(self.private / f"{key}.json", record)
+
+    def keys(self, pattern: str) -> list[str]:
+        """The private records whose keys match a glob pattern, in order."""
+        found = (path.relative_to(self.private) for path in self.private.glob(f"{pattern}.json"))
+        return sorted(path.as_posix().removesuffix(".json") for path in found)
+
+    def once(self, key: str, kind: type[Record], step: Callable[[], Record]) -> Record:
+        """A checkpoint: run `step` unless its result is stored already."""
+        if (done := self.get(key, kind)) is None:
+            done = step()
+            self.put(key, done)
+        return done
+
+
+class RunStore:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def record(self) -> RunRecord | None:
+        return load(self.folder / "run.json", RunRecord)
+
+    def existing_record(self) -> RunRecord:
+        if (record := self.record()) is None:
+            raise BadInput(f"{self.folder} is not a run folder: it has no run.json")
+        return record
+
+    def save_record(self, record: RunRecord) -> None:
+        save(self.folder / "run.json", record)
+
+    def cell(self, cell: Cell) -> CellStore:
+        return CellStore(self.folder / "cells" / cell.id)
+
+    def cells(self) -> list[CellStore]:
+        return [CellStore(folder) for folder in sorted(self.folder.glob("cells/*/"))]
+
+    def lock(self, name: str) -> FileLock:
+        """Held across processes, and released by the system when its holder dies."""
+        return FileLock(self.folder / ".locks" / name)

@@ -1,0 +1,30 @@
+"""What a family of tasks offers the sweep, whether it is built in or a folder of the user's."""
+
+from pathlib import Path
+from typing import Protocol
+
+from fedskill.values.tasks import Task, Truth
+
+
+class TaskFamily(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def task_names(self) -> tuple[str, ...]:
+        """In round order."""
+
+    @property
+    def needs_image(self) -> bool:
+        """Whether any of its tasks can run only in a container."""
+
+    def digest(self) -> str:
+        """Changes when any of its tasks would."""
+
+    def task(self, index: int, seed: int, seat: int, scratch: Path) -> tuple[Task, Truth]:
+        """One client's task. `scratch` is an empty folder that lasts as long as the task is in use."""
+
+    def twin(
+        self, index: int, seed: int, seat: int, variant: int, scratch: Path
+    ) -> tuple[Task, Truth] | None:
+        """The same problem with other values, for an evolver to train on, if the family has one."""

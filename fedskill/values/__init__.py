@@ -1,0 +1,1 @@
+"""Frozen, typed values. Nothing here runs a model or a command."""

@@ -1,0 +1,133 @@
+"""The shareable records of a run: what reports are made from. No raw private value may enter them."""
+
+from typing import Literal
+
+from fedskill.values.base import Frozen, slug
+from fedskill.values.leakage import Audit
+from fedskill.values.merging import Capability, Merge
+from fedskill.values.messages import Profile
+from fedskill.values.tasks import Outcome, outcome_of
+from fedskill.values.usage import Role, Usage
+
+FORMAT = 1
+BASELINE = "self_evolve"
+DEFAULT_EVOLVER = "reflect"
+
+PatchStatus = Literal["ok", "repaired", "lost", "none"]
+"""`repaired`: usable after a second try. `lost`: not even then. `none`: the client was not asked for one."""
+
+
+class Cell(Frozen):
+    setting: str
+    family: str
+    seed: int
+    evolver: str = DEFAULT_EVOLVER
+
+    @property
+    def id(self) -> str:
+        suffix = "" if self.evolver == DEFAULT_EVOLVER else f"-{slug(self.evolver)}"
+        return f"{self.setting}-{slug(self.family)}-seed{self.seed:02d}{suffix}"
+
+
+class RunRecord(Frozen):
+    """`run.json`: where a run folder's figures come from."""
+
+    format: int = FORMAT
+    version: str
+    roster: str
+    simulated: bool
+    tasks: str
+    """`built-in`, or the name of the folder of outside tasks."""
+    shared_data: bool = False
+    """All clients hold the same data, so a flow between them cannot be seen."""
+    sandboxes: tuple[str, ...] = ()
+    imported: bool = False
+    identity: dict[str, str] = {}
+    """A digest of each thing that changes results: `roster`, `prompt NAME`, `setting NAME`, `family NAME`.
+
+    Folders may be pooled only where they agree on every key that they share.
+    """
+    commands: tuple[str, ...] = ()
+    """Each distinct command that added cells, oldest first."""
+    options: str = ""
+    """The options that select this folder, roster and tasks again, for a command that adds cells."""
+    planned: tuple[Cell, ...] = ()
+
+
+class TrialRecord(Frozen):
+    """One client's round: its first attempt at a task, and what it made of it."""
+
+    client: str
+    round: int
+    task: str
+    reward: float | None
+    checks_passed: float | None = None
+    ending: str = ""
+    """How the agent ended, or why the trial is unscored."""
+    usage: dict[Role, Usage] = {}
+    rollouts: int = 0
+    """An evolver's extra attempts, which are never scored."""
+    skills_listed: int | None = None
+    skills_opened: int | None = None
+    patch: PatchStatus | None = None
+    patch_truncated: bool = False
+    upload_bytes: int | None = None
+    broadcast_bytes: int | None = None
+    guard_replaced: int = 0
+    guard_withheld: int = 0
+    library_skills: int | None = None
+    """With `library_bytes`, the library's size when the round had ended."""
+    library_bytes: int | None = None
+
+    @property
+    def outcome(self) -> Outcome:
+        return outcome_of(self.reward)
+
+
+class SyncRecord(Frozen):
+    round: int
+    usage: Usage
+    merges: int
+    fallbacks: int = 0
+    memory_failed: bool = False
+
+
+class CellRecord(Frozen):
+    """`cells/ID/cell.json`."""
+
+    format: int = FORMAT
+    cell: Cell
+    clients: tuple[Profile, ...]
+    rounds: int
+    """How many of the family's tasks the cell was asked to run."""
+    complete: bool = True
+    error: str = ""
+    """Why the cell stopped early."""
+    trials: tuple[TrialRecord, ...] = ()
+    syncs: tuple[SyncRecord, ...] = ()
+    notes: tuple[str, ...] = ()
+    """Departures from the method that a reader of the figures should know."""
+    audit: Audit | None = None
+
+
+class ClientRound(Frozen):
+    client: str
+    summary: str = ""
+    patch_diff: str = ""
+    """What the client proposed, as a unified diff."""
+    broadcast_diff: str = ""
+    merge: Merge | None = None
+
+
+class RoundDetail(Frozen):
+    round: int
+    clients: tuple[ClientRound, ...] = ()
+    matrix: tuple[Capability, ...] = ()
+    findings: str = ""
+
+
+class CellDetail(Frozen):
+    """`cells/ID/detail.json`: each round's texts, masked, for the report's drill-down."""
+
+    format: int = FORMAT
+    rounds: tuple[RoundDetail, ...] = ()
