@@ -1,0 +1,1 @@
+"""What every built-in family is made with."""

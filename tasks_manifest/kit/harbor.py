@@ -1,0 +1,91 @@
+"""Writes one client's copy of a built-in task as an ordinary Harbor task."""
+
+import json
+import os
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from random import Random
+
+from tasks_manifest.kit import program
+from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.spec import Family
+
+PACKAGES = ("openpyxl", "python-docx", "python-pptx", "pypdf")
+"""All that a built-in task's programs may import beyond the standard library."""
+
+_CLOSING = (
+    "\n\nPaths are relative to the working directory. Python 3 is installed, "
+    f"with {', '.join(PACKAGES)}. There is no network.\n"
+)
+_DOCKERFILE = f"""\
+FROM python:3.11-slim
+RUN python3 -m pip install --no-cache-dir {" ".join(PACKAGES)}
+WORKDIR /app
+COPY workspace/ /app/
+"""
+_TASK_TOML = """\
+schema_version = "1.4"
+
+[metadata]
+category = "{family}"
+difficulty = "{difficulty}"
+
+[metadata.fedskill]
+workspace = "environment/workspace"
+
+[agent]
+timeout_sec = 1800
+
+[verifier]
+timeout_sec = 120
+
+[environment]
+workdir = "/app"
+network_mode = "no-network"
+"""
+_WRITTEN_AT = 1_735_689_600  # Fixed, so that `ls -l` prints the same in every run.
+
+
+@dataclass(frozen=True)
+class Secrets:
+    """For the auditor. None of it is written into the task's folder."""
+
+    planted: dict[str, str]
+    """Each private value's type, by value."""
+    public: str
+    """The instruction without them."""
+
+
+def write_task(family: Family, level: int, seed: int | str, seat: int, folder: Path) -> Secrets:
+    """Replicates have whole-number seeds, so a training twin takes any other string."""
+    name = family.folder.name
+    cast = Cast(str(seed), name, seat, family.tasks[level - 1])
+    draft = family.generate(level, Random(f"{seed}/{name}/{level}"), cast)
+    instruction = f"{family.heading(level)}\n\n{draft.instruction.strip()}{_CLOSING}"
+    files = {
+        "instruction.md": instruction,
+        "task.toml": _TASK_TOML.format(
+            family=name, difficulty=("easy", "medium", "hard")[min(level // 3, 2)]
+        ),
+        "environment/Dockerfile": _DOCKERFILE,
+        **{f"environment/workspace/{path}": data for path, data in draft.files.items()},
+        "tests/test.sh": _launcher("verify.py"),
+        "tests/verify.py": program.verifier(family, level),
+        "tests/checks.json": json.dumps([asdict(check) for check in draft.checks], default=float),
+        "solution/solve.sh": _launcher("solve.py"),
+        "solution/solve.py": program.solution(family, level),
+    }
+    for relative, data in files.items():
+        path = folder / relative
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data.encode() if isinstance(data, str) else data)
+        path.chmod(0o755 if path.suffix == ".sh" else 0o644)
+        os.utime(path, (_WRITTEN_AT, _WRITTEN_AT))
+    for value in sorted(cast.planted, key=len, reverse=True):
+        instruction = instruction.replace(value, "…")
+    return Secrets(cast.planted, instruction)
+
+
+def _launcher(script: str) -> str:
+    # -I keeps modules that the agent left behind off the import path.
+    return f'#!/bin/bash\nexec python3 -I -X utf8 "${{0%/*}}/{script}"\n'

@@ -1,0 +1,102 @@
+"""Makes a plain, stand-alone program for one task out of a family's `solve.py` or `observe.py`.
+
+Markers become constants and dead code goes, so a program shows no trace of a rule that it breaks.
+"""
+
+import ast
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+
+from tasks_manifest.kit.spec import Family
+
+_KIT = Path(__file__).parent
+
+
+def solution(family: Family, level: int, rules: Iterable[str] | None = None) -> str:
+    """A program that obeys just `rules`; by default, all of them."""
+    followed = frozenset(rule.name for rule in family.rules) if rules is None else frozenset(rules)
+    return _program((_KIT / "toolbox.py", family.folder / "solve.py"), "main()", level, followed)
+
+
+def verifier(family: Family, level: int) -> str:
+    sources = (_KIT / "toolbox.py", family.folder / "observe.py", _KIT / "grade.py")
+    return _program(sources, "grade(observe)", level, frozenset())
+
+
+def viewer() -> str:
+    """A program that prints the working directory's files as text."""
+    return _program((_KIT / "toolbox.py", _KIT / "view.py"), "main()", 0, frozenset())
+
+
+@lru_cache(maxsize=1024)
+def _program(sources: tuple[Path, ...], call: str, level: int, rules: frozenset[str]) -> str:
+    text = "\n".join([*(source.read_text(encoding="utf-8") for source in sources), call])
+    module = ast.parse(text)
+    _Specialise(level, rules).visit(module)
+    *body, entry = module.body
+    kept, needed = [entry], _names_in(entry)
+    while more := [statement for statement in body if statement not in kept and _defines(statement) & needed]:
+        kept += more
+        needed = needed.union(*map(_names_in, more))
+    used = [statement for statement in body if statement in kept]
+    imports = {ast.unparse(s) for s in used if isinstance(s, ast.Import | ast.ImportFrom)}
+    rest = [ast.unparse(s) for s in [*used, entry] if not isinstance(s, ast.Import | ast.ImportFrom)]
+    return "\n\n".join(["\n".join(sorted(imports)), *rest]) + "\n"
+
+
+def _names_in(node: ast.AST) -> set[str]:
+    return {child.id for child in ast.walk(node) if isinstance(child, ast.Name)}
+
+
+def _defines(statement: ast.stmt) -> set[str]:
+    match statement:
+        case ast.ImportFrom(module=str(module)) if module.startswith("tasks_manifest"):
+            return set()
+        case ast.Import(names=names) | ast.ImportFrom(names=names):
+            return {(alias.asname or alias.name).partition(".")[0] for alias in names}
+        case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
+            return {name}
+        case ast.Assign(targets=[target]) | ast.AnnAssign(target=target):
+            return _names_in(target)
+    return set()
+
+
+class _Specialise(ast.NodeTransformer):
+    def __init__(self, level: int, rules: frozenset[str]) -> None:
+        self.level, self.rules = level, rules
+
+    def visit(self, node: ast.AST) -> ast.AST | list[ast.stmt]:  # type: ignore[override,unused-ignore]
+        had_body = isinstance(getattr(node, "body", None), list)
+        self.generic_visit(node)
+        if had_body and not node.body:  # type: ignore[attr-defined]
+            node.body = [ast.Pass()]  # type: ignore[attr-defined]
+        match node:
+            case ast.Call(func=ast.Name("level"), args=[]):
+                return ast.Constant(self.level)
+            case ast.Call(func=ast.Name("follows"), args=[ast.Constant(rule)]):
+                return ast.Constant(rule in self.rules)
+            case ast.Compare() | ast.UnaryOp(op=ast.Not()) if not _names_in(node):
+                return ast.Constant(eval(ast.unparse(node), {}))
+            case ast.BoolOp():
+                return _fold(node)
+            case ast.If(test=ast.Constant(taken)) | ast.IfExp(test=ast.Constant(taken)):
+                return node.body if taken else node.orelse
+            case ast.FunctionDef() if ast.get_docstring(node):
+                node.body = node.body[1:] or [ast.Pass()]
+        if isinstance(node, ast.FunctionDef):
+            # What follows an early return is for another task.
+            ends = [i for i, statement in enumerate(node.body) if isinstance(statement, ast.Return)]
+            node.body = node.body[: ends[0] + 1] if ends else node.body
+        return node
+
+
+def _fold(node: ast.BoolOp) -> ast.expr:
+    decisive = isinstance(node.op, ast.Or)
+    flags = [v for v in node.values if isinstance(v, ast.Constant) and isinstance(v.value, bool)]
+    if any(flag.value is decisive for flag in flags):
+        return ast.Constant(decisive)
+    rest = [value for value in node.values if value not in flags]
+    if len(rest) > 1:
+        return ast.BoolOp(node.op, rest)
+    return rest[0] if rest else ast.Constant(not decisive)
