@@ -261,11 +261,12 @@ def _time_files(level: int, staff: list[Worker], monday: date, cast: Cast) -> di
         number, day, length = shifts[1]
         shifts[1] = (number, day, length - 120)
         body = f"The shift of {number} on {day} lasted {length} minutes; the export has it wrong.\n"
+        manager = cast.person()
         sources["correction.eml"] = files.email_file(
-            cast.email(cast.person()),
+            cast.email(manager),
             "payroll@office.example",
             "Wrong shift",
-            body,
+            f"{body}\n{manager.name}\n",
             f"{day:%d %b %Y} 23:00 +0000",
         )
     items = "".join(f' <shift employee="{n}" date="{day}" minutes="{m}"/>\n' for n, day, m in shifts)
