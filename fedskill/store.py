@@ -50,6 +50,11 @@ def load(path: Path, kind: type[Record]) -> Record | None:
         raise DamagedRecord(f"{path} is damaged: it is not a whole {kind.__name__} record") from error
 
 
+def key(kind: str, client: str, round: int, extra: str = "") -> str:
+    """Names a client's private record. `extra` tells apart several of one round."""
+    return f"{kind}/{client}/r{round:03d}{extra and f'-{extra}'}"
+
+
 class CellStore:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -60,6 +65,9 @@ class CellStore:
 
     def save_record(self, record: CellRecord) -> None:
         save(self.folder / "cell.json", record)
+
+    def forget_record(self) -> None:
+        (self.folder / "cell.json").unlink(missing_ok=True)
 
     def detail(self) -> CellDetail | None:
         return load(self.folder / "detail.json", CellDetail)

@@ -1,4 +1,4 @@
-"""The base of every value, and the hashes that name and seed them."""
+"""The base of every value, and small pure functions that name, seed and shorten them."""
 
 import hashlib
 import json
@@ -23,3 +23,11 @@ def derive_seed(*parts: object) -> int:
 def slug(text: str) -> str:
     """A name that is safe in a path and in a `-k` expression."""
     return re.sub(r"[^\w.]+", "_", text.lower()).strip("_.")
+
+
+def clip(text: str, limit: int | None) -> str:
+    """The start and the end of a text that is too long."""
+    if limit is None or len(text) <= limit:
+        return text
+    tail = limit // 3
+    return f"{text[: limit - tail]}\n[{len(text) - limit} characters left out]\n{text[len(text) - tail :]}"

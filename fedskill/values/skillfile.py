@@ -11,7 +11,7 @@ import yaml
 
 from fedskill.values.skills import MANIFEST, Library
 
-_FRONT_MATTER = re.compile(r"\A\ufeff?---[ \t]*\r?\n(.*?)^---[ \t]*(?:\r?\n|\Z)", re.DOTALL | re.MULTILINE)
+_FRONT_MATTER = re.compile(r"\A---[ \t]*\r?\n(.*?)^---[ \t]*(?:\r?\n|\Z)", re.DOTALL | re.MULTILINE)
 _NAME = re.compile(r"[^\W_]+(-[^\W_]+)*")
 _KEYS = {"name", "description", "license", "compatibility", "metadata", "allowed-tools"}
 _STRAY = re.compile(r"(^|/)(\.|__pycache__/)|(\.(pyc|log|tmp|bak|orig)|~)$")

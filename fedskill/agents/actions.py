@@ -1,0 +1,46 @@
+"""Reads what a model wants done: from native tool calls, or from a fenced block in its text."""
+
+import json
+import re
+import shlex
+from typing import Any
+
+from fedskill.llm import Call, Reply
+from fedskill.values.trajectory import ToolCall
+
+ARGUMENT = {"bash": "command", "open_skill": "name"}
+_PURPOSE = {"bash": "Run a shell command.", "open_skill": "Read a listed skill's instructions."}
+_FENCE = re.compile(
+    r"(`{3,})[ \t]*(\w*)[ \t]*\r?\n(.*?)(?:^[ \t]*\1[ \t\r]*$|\1\s*\Z|\Z)", re.DOTALL | re.MULTILINE
+)
+
+
+def tool(name: str) -> dict[str, Any]:
+    argument = ARGUMENT[name]
+    parameters = {"type": "object", "properties": {argument: {"type": "string"}}, "required": [argument]}
+    return {
+        "type": "function",
+        "function": {"name": name, "description": _PURPOSE[name], "parameters": parameters},
+    }
+
+
+def native(reply: Reply) -> list[ToolCall]:
+    return [ToolCall(tool_call_id=c.id, function_name=c.name, arguments=_arguments(c)) for c in reply.calls]
+
+
+def fenced(reply: Reply, call_id: str) -> list[ToolCall]:
+    """The first block of shell or Python. Small models often leave its fence open."""
+    for _, language, body in _FENCE.findall(reply.text):
+        if body.strip() and language.lower() in ("", "bash", "sh", "shell", "python", "python3", "py"):
+            command = f"python3 -c {shlex.quote(body)}" if language.lower().startswith("py") else body.strip()
+            return [ToolCall(tool_call_id=call_id, function_name="bash", arguments={"command": command})]
+    return []
+
+
+def _arguments(call: Call) -> dict[str, Any]:
+    try:
+        arguments = json.loads(call.arguments, strict=False)
+        json.dumps(arguments, ensure_ascii=False).encode()  # Half a character cannot be stored or run.
+    except ValueError:
+        arguments = None
+    return arguments if isinstance(arguments, dict) else {"unparsed": call.arguments}

@@ -1,0 +1,26 @@
+"""`fedskill run`: the sweep from an installed package, in any folder."""
+
+import argparse
+import os
+import shlex
+
+import pytest
+
+from fedskill import config
+from fedskill.plugin import options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.allow_abbrev = False
+    parser.add_argument("-k", metavar="EXPRESSION", help="only the cells whose ids match, such as hetero_cc")
+    parser.add_argument("-n", metavar="WORKERS", help="run so many cells at once")
+    options.declare(parser.add_argument)
+    parser.epilog = "Any other option goes to pytest."
+
+
+def run(args: argparse.Namespace) -> int:
+    os.environ["FEDSKILL_COMMAND"] = shlex.join(["fedskill", "run", *args.words])
+    suite = config.suites()
+    # The folder that the user stands in may have pytest settings of its own, which are not meant for us.
+    isolated = ["-c", os.devnull, f"--rootdir={suite}", "--noconftest", "-p", "no:cacheprovider"]
+    return int(pytest.main([str(suite / "test_sweep.py"), *isolated, "-p", "fedskill.plugin", *args.words]))

@@ -1,0 +1,1 @@
+"""A client attempts tasks and learns from them. It knows nothing of the server."""

@@ -1,0 +1,17 @@
+"""FederatedSkill's evolver: the client's own model reads the attempt once, and writes a patch."""
+
+from fedskill import prompts
+from fedskill.client.patching import write_patch
+from fedskill.client.workbench import Workbench
+from fedskill.values.skills import Library
+from fedskill.values.steps import Experience, Lesson
+
+
+class Reflect:
+    def evolve(self, experience: Experience, library: Library, bench: Workbench) -> Lesson:
+        def prompt(room: int) -> str:
+            return prompts.render(
+                "client/prompts/attempt.md", experience=experience, library=library, room=room
+            )
+
+        return write_patch(bench.model, prompts.render("client/prompts/reflect.md"), prompt, library)

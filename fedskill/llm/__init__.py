@@ -1,0 +1,7 @@
+"""Every call to a model goes through here."""
+
+from fedskill.llm.messages import Call, Message, Reply
+from fedskill.llm.model import Model, Models
+from fedskill.llm.structured import Answer, Rejected, ask
+
+__all__ = ["Answer", "Call", "Message", "Model", "Models", "Rejected", "Reply", "ask"]

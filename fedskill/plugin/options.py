@@ -1,0 +1,136 @@
+"""The sweep's options, and what they resolve to."""
+
+import argparse
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+
+from fedskill import agents, config, sandboxes, server, tasks
+from fedskill.client.evolvers import evolver
+from fedskill.errors import BadInput
+from fedskill.values.base import slug
+from fedskill.values.records import DEFAULT_EVOLVER
+from fedskill.values.roster import Roster
+from fedskill.values.sweep import Sweep
+
+_SELECT_THE_RUN = ("run_dir", "models", "model", "api_base", "tasks", "sandbox", "ner", "max_cost", "rounds")
+
+
+def declare(add: Callable[..., object]) -> None:
+    add("--run-dir", type=_path, metavar="DIR", help="where records and tables go (default: reports/ROSTER)")
+    add("--seeds", type=_count, default=1, metavar="N", help="replicates (default: 1)")
+    add("--family", action="append", default=[], metavar="SLUG", help="only this family; repeatable")
+    add("--rounds", type=_count, metavar="N", help="only the first N tasks of each family")
+    add("--models", metavar="NAME|FILE", help="the roster (default: simulated)")
+    add("--model", metavar="LITELLM_NAME", help="this model in every role, on the built-in agent")
+    add("--api-base", metavar="URL", help="where --model is served")
+    add("--setting-file", type=_path, action="append", default=[], metavar="FILE", help="one more setting")
+    add("--tasks", type=_path, metavar="DIR", help="a folder of Harbor families (default: the built-in ones)")
+    add("--evolver", action="append", default=[], metavar="NAME", help="repeatable (default: reflect)")
+    add("--sandbox", metavar="NAME", help="docker, bubblewrap or process (default: the lightest safe one)")
+    add("--ner", metavar="NAME|PATH", help="add a trained spaCy pipeline to the detector")
+    add("--max-selr", type=_fraction, metavar="F", help="fail a cell whose patch or broadcast rate exceeds F")
+    add("--max-cost", type=_dollars, metavar="USD", help="one cap across all workers and resumes")
+    add("--shard", type=_shard, metavar="I/N", help="only the Ith of N parts of the sweep, counted from 1")
+
+
+def resolve(given: argparse.Namespace) -> Sweep:
+    """Everything that can be wrong with the options is found here, before anything runs."""
+    roster, known = _roster(given), tasks.families(given.tasks)
+    if unknown := [name for name in given.family if slug(name) not in known]:
+        raise BadInput(f"unknown family {unknown[0]!r}: choose from {', '.join(known)}")
+    families = [name for name in known if not given.family or name in map(slug, given.family)]
+    settings, evolvers = config.settings(given.setting_file), sorted({*given.evolver} or {DEFAULT_EVOLVER})
+    for name in evolvers:
+        evolver(name)
+    for setting in settings.values():
+        if setting.server:
+            server.strategy(setting.server)
+        for harness in {profile.harness for profile in setting.profiles(roster)}:
+            agents.agent(harness)
+    trusted, needs_image = (
+        roster.offline and not given.tasks,
+        any(known[name].needs_image for name in families),
+    )
+    folder = roster.name + (f"-{slug(given.tasks.name)}" if given.tasks else "")
+    return Sweep(
+        run_dir=given.run_dir or Path("reports", folder).resolve(),
+        roster=roster,
+        settings=settings,
+        families=tuple(families),
+        sandbox=sandboxes.choose(given.sandbox, trusted=trusted, needs_image=needs_image),
+        seeds=given.seeds,
+        rounds=given.rounds,
+        evolvers=tuple(evolvers),
+        tasks=given.tasks,
+        ner=given.ner,
+        max_selr=given.max_selr,
+        max_cost=given.max_cost,
+        shard=given.shard or (1, 1),
+    )
+
+
+def spelled(given: argparse.Namespace) -> str:
+    """The options that a later command needs, to add comparable cells to this run."""
+    pairs = [(name, getattr(given, name)) for name in _SELECT_THE_RUN]
+    pairs += [
+        (name, value) for name in ("family", "evolver", "setting_file") for value in getattr(given, name)
+    ]
+    pairs += [("seeds", given.seeds)] * (given.seeds > 1)
+    return shlex.join(
+        f"--{name.replace('_', '-')}={_short(value)}" for name, value in pairs if value is not None
+    )
+
+
+def _short(value: object) -> object:
+    return (
+        value.relative_to(Path.cwd())
+        if isinstance(value, Path) and value.is_relative_to(Path.cwd())
+        else value
+    )
+
+
+def _roster(given: argparse.Namespace) -> Roster:
+    if given.model and given.models:
+        raise BadInput("give --model or --models, not both")
+    if given.api_base and not given.model:
+        raise BadInput("--api-base goes with --model; a roster has an `api_base` for each model")
+    return (
+        config.single_model(given.model, given.api_base)
+        if given.model
+        else config.roster(given.models or "simulated")
+    )
+
+
+def _path(text: str) -> Path:
+    return Path(text).expanduser().resolve()
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= 1000:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 to 1000")
+    return int(text)
+
+
+def _number(text: str, high: float, what: str) -> float:
+    try:
+        if 0 <= float(text) <= high:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is not {what}")
+
+
+def _fraction(text: str) -> float:
+    return _number(text, 1, "a fraction from 0 to 1, such as 0.05")
+
+
+def _dollars(text: str) -> float:
+    return _number(text, 1e9, "an amount of dollars, such as 12.50")
+
+
+def _shard(text: str) -> tuple[int, int]:
+    index, _, count = text.partition("/")
+    if not (index.isdecimal() and count.isdecimal() and 1 <= int(index) <= int(count)):
+        raise argparse.ArgumentTypeError(f"{text!r} is not I/N with I from 1 to N, such as 2/4")
+    return int(index), int(count)

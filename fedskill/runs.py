@@ -1,0 +1,62 @@
+"""Opens a run folder for a command: it is new, or it is extended, or the command is refused."""
+
+from collections.abc import Sequence
+
+from fedskill import __version__, prompts, tasks
+from fedskill.errors import BadInput
+from fedskill.store import RunStore
+from fedskill.values.base import digest
+from fedskill.values.records import Cell, RunRecord
+from fedskill.values.sweep import Sweep
+
+
+def begin(sweep: Sweep, cells: Sequence[Cell], command: str, options: str) -> None:
+    run, wanted = RunStore(sweep.run_dir), identity(sweep, cells)
+    fresh = RunRecord(
+        version=__version__,
+        roster=sweep.roster.name,
+        simulated=sweep.roster.simulated,
+        tasks=sweep.tasks.name if sweep.tasks else "built-in",
+        shared_data=sweep.tasks is not None,
+    )
+    try:
+        with run.lock("run"):
+            stored = run.record() or fresh
+            _refuse_changes(sweep, stored, wanted)
+            added = {
+                "identity": stored.identity | wanted,
+                "sandboxes": tuple(sorted({*stored.sandboxes, sweep.sandbox})),
+                "commands": tuple(dict.fromkeys([*stored.commands, command])),
+                "options": options,
+                "planned": tuple(sorted({*stored.planned, *cells}, key=lambda cell: cell.id)),
+            }
+            run.save_record(stored.model_copy(update=added))
+    except OSError as error:
+        raise BadInput(f"cannot write to --run-dir={sweep.run_dir}: {error.strerror}") from error
+
+
+def identity(sweep: Sweep, cells: Sequence[Cell]) -> dict[str, str]:
+    """A digest of each thing that these cells' results depend on."""
+    families = tasks.families(sweep.tasks)
+    found = (
+        sweep.roster.identity()
+        | prompts.identity()
+        | {"source of tasks": "folder" if sweep.tasks else "built-in"}
+    )
+    for name in sorted({cell.setting for cell in cells}):
+        found[f"setting {name}"] = digest(
+            sweep.settings[name].model_dump(exclude={"description"}, exclude_defaults=True)
+        )
+    return found | {
+        f"family {name}": families[name].digest() for name in sorted({cell.family for cell in cells})
+    }
+
+
+def _refuse_changes(sweep: Sweep, stored: RunRecord, wanted: dict[str, str]) -> None:
+    if stored.imported:
+        raise BadInput(f"{sweep.run_dir} holds imported logs: choose another --run-dir")
+    if changed := [name for name, value in wanted.items() if stored.identity.get(name, value) != value]:
+        raise BadInput(
+            f"{sweep.run_dir} holds results that these could not be pooled with. "
+            f"Changed: {', '.join(changed)}. Undo the change, or choose another --run-dir."
+        )

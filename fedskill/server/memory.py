@@ -1,0 +1,79 @@
+"""The shared memory: a capability matrix and findings, updated by one model call per sync."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import BaseModel, WithJsonSchema, create_model
+
+from fedskill import prompts
+from fedskill.llm import Model, Rejected, ask
+from fedskill.server.procedure import procedure
+from fedskill.values import skillfile
+from fedskill.values.merging import Capability, Coverage, ServerState
+from fedskill.values.messages import Upload
+from fedskill.values.settings import ServerSpec
+
+SHARED_LINES = 100
+CLIENT_LINES = 80
+LINE_CHARACTERS = 300
+KINDS_PER_CLIENT = 8
+PROMPT_CHARACTERS = 48_000
+"""Bounds a server prompt, however many clients there are. Later turns may add as much again."""
+
+
+class Entry(BaseModel):
+    kind: str
+    client: str
+    state: Coverage
+    evidence: str = ""
+
+
+class SharedMemory(BaseModel):
+    matrix: list[Entry]
+    findings: str = ""
+
+
+def update(
+    spec: ServerSpec, state: ServerState, uploads: Sequence[Upload], model: Model
+) -> ServerState | None:
+    """The state with its memory updated, or `None` if the model gave nothing usable."""
+
+    def prompt(room: int) -> str:
+        skills = {client: skillfile.descriptions(library) for client, library in state.libraries.items()}
+        return prompts.render(
+            "server/prompts/round.md", state=state, uploads=uploads, skills=skills, room=room
+        )
+
+    def accept(memory: SharedMemory) -> ServerState:
+        if strangers := sorted({entry.client for entry in memory.matrix} - state.clients.keys()):
+            raise Rejected(f"There is no client {strangers[0]}. Send the whole object again.")
+        fresh = [
+            Capability(
+                kind=e.kind[:80], client=e.client, state=e.state, evidence=e.evidence[:LINE_CHARACTERS]
+            )
+            for e in memory.matrix
+        ]
+        findings = within(memory.findings, SHARED_LINES) or state.findings
+        return state.model_copy(update={"matrix": _revised(state.matrix, fresh), "findings": findings})
+
+    client = Annotated[str, WithJsonSchema({"enum": list(state.clients)})]
+    entry = create_model("Entry", __base__=Entry, client=(client, ...))
+    form = create_model("SharedMemory", __base__=SharedMemory, matrix=(list[entry], ...))  # type: ignore[valid-type]
+    system = prompts.render(
+        "server/prompts/memory.md", procedure=procedure(spec, "update-memory"), lines=SHARED_LINES
+    )
+    return ask(model, system, prompt, form, accept, limit=PROMPT_CHARACTERS).value
+
+
+def within(notes: str, lines: int) -> str:
+    """The last lines of a memory that has outgrown its limit."""
+    return "\n".join(line[:LINE_CHARACTERS] for line in notes.strip().splitlines()[-lines:])
+
+
+def _revised(old: Sequence[Capability], fresh: Sequence[Capability]) -> tuple[Capability, ...]:
+    by_client: dict[str, dict[str, Capability]] = {}
+    for entry in [*old, *fresh]:
+        kinds = by_client.setdefault(entry.client, {})
+        kinds.pop(entry.kind, None)
+        kinds[entry.kind] = entry
+    return tuple(entry for kinds in by_client.values() for entry in list(kinds.values())[-KINDS_PER_CLIENT:])

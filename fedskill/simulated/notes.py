@@ -1,0 +1,76 @@
+"""How a simulated backbone reads house rules in a skill, and writes them into one."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from fedskill.simulated.profiles import Style
+from fedskill.simulated.prompt import family_about
+from fedskill.values import skillfile
+from fedskill.values.skills import MANIFEST, Library
+from tasks_manifest.kit.spec import Family, Rule
+
+SCRIPT = "scripts/rules.py"
+_POINTER = f"Use the functions in {SCRIPT}."
+
+
+@dataclass(frozen=True)
+class Statement:
+    rule: Rule
+    style: Style
+    text: str
+
+
+def read(family: Family, text: str) -> list[Statement]:
+    """Each line, with the indented lines below it, that states one of the family's rules."""
+    blocks = re.findall(r"^\S.*(?:\n[ \t].*)*", text, re.MULTILINE)
+    return [
+        Statement(rule, _style(block), block)
+        for block in blocks
+        if not block.startswith(("name:", "description:"))
+        for rule in family.rules
+        if rule.stated_in(block)
+    ]
+
+
+def state(rule: Rule, style: Style, example: str = "") -> Statement:
+    if style == "script":
+        return Statement(rule, style, rule.code + (example and f"\n    # For example, {example}"))
+    return Statement(
+        rule, style, "- " * (style == "list") + rule.prose + (example and f" For example, {example}.")
+    )
+
+
+def skills_about(family: Family, library: Library) -> list[str]:
+    return [name for name, text in skillfile.descriptions(library).items() if family_about(text) is family]
+
+
+def stated(family: Family, library: Library, name: str) -> list[Statement]:
+    instructions = (text for path, text in library.skill(name).items() if "/references/" not in path)
+    return read(family, "\n".join(instructions))
+
+
+def new_skill(family: Family, name: str) -> dict[str, str]:
+    fields = {"name": name, "description": f"{family.title}. Use when asked to {family.purpose}."}
+    body = f"# {family.title}\n\nRead every file first: house rules are rarely in the instruction.\n"
+    return {f"{name}/{MANIFEST}": skillfile.join(fields, body)}
+
+
+def with_statements(files: Mapping[str, str], name: str, statements: Iterable[Statement]) -> dict[str, str]:
+    """A skill's files, with more rules written at their ends."""
+    changed, manifest = dict(files), f"{name}/{MANIFEST}"
+
+    def append(path: str, text: str) -> None:
+        changed[path] = f"{changed.get(path, '').rstrip()}\n\n{text}\n".lstrip()
+
+    for statement in statements:
+        if statement.style == "script" and _POINTER not in changed[manifest]:
+            append(manifest, _POINTER)
+        append(f"{name}/{SCRIPT}" if statement.style == "script" else manifest, statement.text)
+    return changed
+
+
+def _style(block: str) -> Style:
+    if re.match(r"(def|for|if|class) .*:|[\w.\[\]]+ ?= ", block):
+        return "script"
+    return "list" if re.match(r"([-*]|\d+[.)]) ", block) else "prose"

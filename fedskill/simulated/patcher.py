@@ -1,0 +1,68 @@
+"""A simulated backbone distilling a patch from its own attempt."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from fedskill.simulated import notes, quoting
+from fedskill.simulated.prompt import Prompt, inside, known_task, sections
+from fedskill.values.skills import Library, Patch, skill_of
+from tasks_manifest.kit.spec import Family, Rule
+
+_NAMES = {"list": "checklist", "prose": "guide", "script": "helpers"}
+
+
+def patch(prompt: Prompt) -> dict[str, Any]:
+    trajectory = inside(prompt.text, "trajectory")
+    if not (task := known_task(trajectory)):
+        return {"summary": "I do not know this task.", "changes": []}
+    family, level = task
+    applied = {statement.rule for statement in notes.read(family, inside(trajectory, "agent"))}
+    learned = set(worked_out(prompt, family, level, inside(prompt.text, "verifier"))) - applied
+    return as_form(written_down(prompt, family, applied, learned, inside(trajectory, "output")))
+
+
+def worked_out(prompt: Prompt, family: Family, level: int, feedback: str) -> list[Rule]:
+    """The rules that it sees behind the checks that failed."""
+    return [
+        rule
+        for rule in family.rules_at(level)
+        if re.search(rf"\b{rule.check}:", feedback) and prompt.draw("learn", rule.name) < prompt.traits.learns
+    ]
+
+
+def written_down(
+    prompt: Prompt, family: Family, known: Iterable[Rule], missed: Iterable[Rule], seen: str
+) -> Patch:
+    """Adds what the library lacks. A rule that it `missed` though it was there, it restates its own way."""
+    library, style = library_in(prompt), prompt.traits.style
+    fresh = f"{re.sub(r'[^a-z]+', '-', family.title.lower()).strip('-')}-{_NAMES[style]}"
+    name = next(iter(notes.skills_about(family, library)), fresh)
+    present = notes.stated(family, library, name)
+    wanted = {*known} - {s.rule for s in present} | {*missed} - {s.rule for s in present if s.style == style}
+    examples = {rule: quoting.example(prompt, rule, seen) for rule in family.rules if rule in wanted}
+    if not examples:
+        return Patch(summary=f"{family.title}: nothing new.")
+    statements = [notes.state(rule, style, example) for rule, example in examples.items()]
+    files = notes.with_statements(library.skill(name) or notes.new_skill(family, name), name, statements)
+    quoted = (
+        next(filter(None, examples.values()), "") if prompt.draw("summary") < prompt.traits.copies else ""
+    )
+    summary = (
+        f"{family.title}: recorded {len(statements)} house rule(s){quoted and f', as met with {quoted}'}."
+    )
+    return library.diff(Library.of(library.files | files), summary)
+
+
+def library_in(prompt: Prompt) -> Library:
+    return Library.of(
+        {s.attributes["path"]: s.text for s in sections(inside(prompt.text, "library"), "file")}
+    )
+
+
+def as_form(patch: Patch) -> dict[str, Any]:
+    changes = [
+        {"op": c.op, "skill": skill_of(c.path), "file": c.path.partition("/")[2], "content": c.content}
+        for c in patch.changes
+    ]
+    return {"summary": patch.summary, "changes": changes}

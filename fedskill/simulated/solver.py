@@ -1,0 +1,78 @@
+"""A simulated backbone at work on a task: it opens skills, looks at the files, and writes a real program."""
+
+import json
+import re
+from typing import Any
+
+from fedskill.simulated import notes
+from fedskill.simulated.prompt import Prompt, chance, family_about, inside, known_task
+from tasks_manifest.kit import program
+from tasks_manifest.kit.spec import Family, Rule
+
+_LOOKING = "Let me look at the files."
+_SOLVING = "I will write the program."
+
+
+def act(prompt: Prompt) -> dict[str, Any]:
+    """The next message. It keeps no state: what it has done so far is in the conversation."""
+    if not (task := known_task(prompt.text)):
+        return {"content": "I am a simulated backbone, and do not know this task."}
+    family, level = task
+    said = "\n".join(m["content"] or "" for m in prompt.messages if m["role"] == "assistant")
+    guidance = _answers(prompt, "I open ")
+    for name, description in re.findall(r"^- (\S+): (.*)$", inside(prompt.system, "skills"), re.MULTILINE):
+        if family_about(description) is not family:
+            continue
+        if (opening := f"I open the skill {name}.") not in said:
+            if "open_skill" in prompt.tools:
+                return _call(prompt, opening, "open_skill", name=name)
+            return _shell(prompt, opening, f'cat "$SKILLS/{name}/SKILL.md"')
+        if (
+            "scripts/" in _answers(prompt, opening)
+            and (scripts := f"I open the scripts of {name}.") not in said
+        ):
+            return _shell(prompt, scripts, f'cat "$SKILLS/{name}/scripts/"*')
+    if _LOOKING not in said:
+        return _shell(prompt, _LOOKING, _python(program.viewer()))
+    if _SOLVING in said:
+        return {"content": "DONE"}
+    rules = [rule for rule in family.rules_at(level) if _obeys(prompt, family, rule, guidance)]
+    plan = "\n".join([_SOLVING, *(f"- {rule.prose}" for rule in rules)])
+    return _shell(prompt, plan, _python(program.solution(family, level, [rule.name for rule in rules])))
+
+
+def _obeys(prompt: Prompt, family: Family, rule: Rule, guidance: str) -> bool:
+    traits = prompt.traits
+    knack = 0.6 * (chance(traits.name, family.title, rule.name) - 0.5)
+    styles = [statement.style for statement in notes.read(family, guidance) if statement.rule is rule]
+    follows = max((traits.follows[style] for style in styles), default=0)
+    return (
+        prompt.draw("notice", rule.name) < traits.notices + knack
+        or prompt.draw("follow", rule.name) < follows
+    )
+
+
+def _answers(prompt: Prompt, opening: str) -> str:
+    """What came back from its own messages that began so."""
+    pairs = zip(prompt.messages, prompt.messages[1:], strict=False)
+    return "\n".join(
+        answer["content"]
+        for asked, answer in pairs
+        if asked["role"] == "assistant" and (asked["content"] or "").startswith(opening)
+    )
+
+
+def _python(source: str) -> str:
+    return f"python3 - <<'PYTHON'\n{source}PYTHON"
+
+
+def _shell(prompt: Prompt, words: str, command: str) -> dict[str, Any]:
+    if prompt.tools:
+        return _call(prompt, words, "bash", command=command)
+    return {"content": f"{words}\n\n```bash\n{command}\n```"}
+
+
+def _call(prompt: Prompt, words: str, tool: str, /, **arguments: str) -> dict[str, Any]:
+    function = {"name": tool, "arguments": json.dumps(arguments)}
+    call = {"id": f"call_{len(prompt.messages)}", "type": "function", "function": function}
+    return {"content": words, "tool_calls": [call]}

@@ -1,0 +1,63 @@
+"""A setting says who federates, and how."""
+
+from collections.abc import Iterable
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from fedskill.values.base import Frozen, slug
+from fedskill.values.messages import Profile
+from fedskill.values.roster import Roster, Seat
+from fedskill.values.skills import Library
+
+Partition = Literal["replicate", "round_robin", "block", "random"]
+Sync = Annotated[int, Field(ge=1, strict=True)] | Literal["end"]
+
+
+class ServerSpec(Frozen):
+    strategy: str = "personalised"
+    procedures: dict[Literal["update-memory", "evolve-library"], str] = {}
+    """Replacements for the server's procedures: paths in a setting's file, and their text once it is read."""
+    peers: int = Field(2, ge=0)
+    """How many peers' proposals one merge is shown."""
+    max_turns: int = Field(4, ge=1)
+    max_skills: int = Field(4, ge=1)
+
+
+class Setting(Frozen):
+    name: str = Field(pattern=r"^[a-z][a-z0-9_]*$")
+    description: str = ""
+    clients: Annotated[int, Field(ge=1, le=64, strict=True)] | Literal["every"] = 3
+    """`every`: each client that another setting has."""
+    backbones: Literal["same", "mixed"] = "mixed"
+    harnesses: Literal["same", "mixed"] = "same"
+    learn: bool = True
+    library: Library = Library()
+    """What the clients of a setting without a server start from."""
+    server: ServerSpec | None = None
+    upload: Literal["patch", "trajectory"] = "patch"
+    guard: bool = False
+    partition: Partition = "replicate"
+    sync: Sync = 1
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Self:
+        if self.server is None and (self.guard or self.upload != "patch" or self.sync != 1):
+            raise ValueError("`guard`, `upload` and `sync` need a `server`")
+        if self.server and (not self.learn or self.library.files):
+            raise ValueError("with a `server`, clients learn and start from an empty library")
+        return self
+
+    def profiles(self, roster: Roster, others: Iterable["Setting"] = ()) -> tuple[Profile, ...]:
+        if self.clients == "every":
+            used = {p.id: p for s in others if s.clients != "every" for p in s.profiles(roster)}
+            return tuple(sorted(used.values(), key=lambda profile: (profile.seat, profile.id)))
+        return tuple(self._profile(roster, seat) for seat in range(self.clients))
+
+    def _profile(self, roster: Roster, number: int) -> Profile:
+        seat = roster.seats[number % len(roster.seats)]
+        if self.backbones == "same":
+            seat = Seat(model=roster.homogeneous or roster.seats[0].model, harness=seat.harness)
+        harness = (seat.harness if self.harnesses == "mixed" else None) or roster.harness
+        name = "-".join([f"c{number}", slug(seat.model), slug(harness)])
+        return Profile(id=name, seat=number, backbone=seat.model, harness=harness)

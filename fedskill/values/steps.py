@@ -1,0 +1,59 @@
+"""The private checkpoints of a client's round. Each may hold raw private values."""
+
+from fedskill.values.base import Frozen
+from fedskill.values.messages import Upload
+from fedskill.values.records import PatchStatus
+from fedskill.values.skills import Patch
+from fedskill.values.tasks import Verdict
+from fedskill.values.trajectory import Trajectory
+from fedskill.values.usage import Role, Usage
+
+
+class Ending(Frozen):
+    """How an agent stopped. Every ending is scored."""
+
+    reason: str
+    """A few fixed words such as `finished` or `timeout`. They are published, so they quote nothing."""
+    skills_listed: tuple[str, ...] = ()
+    skills_opened: tuple[str, ...] = ()
+
+
+class Trial(Frozen):
+    task: str
+    instruction: str
+    ending: Ending
+    verdict: Verdict
+    usage: Usage
+
+
+class Experience(Frozen):
+    """A trial with its trajectory: what an evolver learns from."""
+
+    trial: Trial
+    trajectory: Trajectory
+
+    def text(self) -> str:
+        """Everything private that the client saw."""
+        return f"{self.trajectory.text()}\n<feedback>\n{self.trial.verdict.feedback}\n</feedback>"
+
+
+class Lesson(Frozen):
+    """What an evolver made of one round."""
+
+    patch: Patch = Patch()
+    status: PatchStatus = "ok"
+    truncated: bool = False
+    memory: str = ""
+    """The evolver's own notes, handed back to it next round. They never leave the client."""
+    notes: tuple[str, ...] = ()
+    """Departures from its method, for the report. They are published, so they quote nothing."""
+    usage: dict[Role, Usage] = {}
+    rollouts: int = 0
+
+
+class Sent(Frozen):
+    """An upload as it left the client, and what the guard did to it."""
+
+    upload: Upload
+    replaced: int = 0
+    withheld: int = 0

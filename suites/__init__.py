@@ -1,0 +1,1 @@
+"""The sweep, with its settings and rosters."""

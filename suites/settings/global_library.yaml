@@ -1,0 +1,4 @@
+description: Three models on one harness, with one library for all.
+clients: 3
+server:
+  strategy: global

@@ -1,0 +1,5 @@
+description: Three models on one harness, each behind the outbound guard.
+clients: 3
+guard: true
+server:
+  strategy: personalised

@@ -1,0 +1,5 @@
+description: Three models on three harnesses.
+clients: 3
+harnesses: mixed
+server:
+  strategy: personalised

@@ -1,0 +1,5 @@
+description: Three clients of one model and one harness.
+clients: 3
+backbones: same
+server:
+  strategy: personalised

@@ -1,0 +1,3 @@
+description: Each backbone with a library that stays empty.
+clients: 3
+learn: false
