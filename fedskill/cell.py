@@ -4,11 +4,12 @@ from functools import cache
 
 from fedskill import history, progress, sandboxes, server, tasks
 from fedskill.audit import audit_cell
+from fedskill.budget import Budget
 from fedskill.channel import Channel
 from fedskill.client.client import Client
 from fedskill.client.evolvers import evolver
 from fedskill.client.guard import OutboundGuard
-from fedskill.errors import BadInput, FedskillError
+from fedskill.errors import BadInput, FedskillError, Halt
 from fedskill.federation import federate
 from fedskill.history import Plan
 from fedskill.llm import Models
@@ -35,7 +36,12 @@ def run_cell(sweep: Sweep, cell: Cell) -> CellRecord:
         # The old record goes first: beside a new plan, it would pass for that plan's result.
         store.forget_record()
         store.put("plan", plan)
-        models = Models(sweep.roster)
+        models = Models.of(
+            sweep.roster,
+            Budget(run, sweep.max_cost),
+            store,
+            sweep.replay and RunStore(sweep.replay).cell(cell),
+        )
         try:
             _federate(sweep, cell, family, plan, store, models)
             record = history.record(cell, plan, store)
@@ -43,6 +49,8 @@ def run_cell(sweep: Sweep, cell: Cell) -> CellRecord:
         except FedskillError as error:
             store.save_record(history.record(cell, plan, store, error))
             raise
+        finally:
+            models.halted = Halt("the cell has ended")  # After Ctrl-C, its threads must not go on spending.
 
 
 def plan_cell(sweep: Sweep, cell: Cell, family: TaskFamily) -> Plan:

@@ -42,7 +42,12 @@ def roster(name: str) -> Roster:
 def single_model(model: str, api_base: str | None) -> Roster:
     """One model in every role, on the built-in agent."""
     name = slug(model.rpartition("/")[2])
-    spec = ModelSpec(model=model, api_base=api_base)
+    try:
+        spec = ModelSpec(model=model, api_base=api_base)
+    except ValidationError:
+        raise BadInput(
+            "--api-base must be a URL such as http://127.0.0.1:8080/v1, with no password"
+        ) from None
     return Roster(name=name, models={name: spec}, seats=(Seat(model=name),), server=name)
 
 

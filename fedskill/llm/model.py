@@ -1,21 +1,51 @@
-"""A model as one step of one cell sees it: seeded and metered."""
+"""A model as one step of one cell sees it: seeded, recorded, retried, metered and within the budget."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import json
+import random
+import time
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field
 from threading import Lock
-from typing import Any
+from typing import Any, TypeVar
 
+from fedskill.budget import Budget
+from fedskill.errors import ContextOverflow, Halt, Outage
 from fedskill.llm import provider
+from fedskill.llm.faults import Transient
 from fedskill.llm.messages import Message, Reply, Request
+from fedskill.llm.recording import Recorded, Recording
+from fedskill.llm.slots import slot
+from fedskill.store import CellStore
+from fedskill.values.base import digest
 from fedskill.values.roster import ModelSpec, Roster
 from fedskill.values.usage import Role, Usage
 
+Result = TypeVar("Result")
 
-@dataclass(frozen=True)
+LONGEST_WAIT = 600
+_SILENCES = 3
+
+
+@dataclass
 class Models:
     """The roster's models, for one cell."""
 
     roster: Roster
+    budget: Budget
+    recording: Recording
+    replay: Recording | None = None
+    halted: Halt | None = field(default=None, init=False)
+    """Once set, it ends the cell's other threads at their next call."""
+
+    @classmethod
+    def of(
+        cls, roster: Roster, budget: Budget, store: CellStore, replay: CellStore | None = None
+    ) -> "Models":
+        def calls(cell: CellStore) -> Recording:
+            return Recording(cell.private / "calls.jsonl")
+
+        return cls(roster, budget, calls(store), replay and calls(replay))
 
     def open(self, name: str, role: Role, caller: str, seed: int) -> "Model":
         """`caller` is a client's id, or `server`."""
@@ -25,8 +55,14 @@ class Models:
 class Model:
     def __init__(self, models: Models, spec: ModelSpec, role: Role, caller: str, seed: int) -> None:
         self.models, self.spec, self.role, self.caller, self.seed = models, spec, role, caller, seed
-        self.usage = Usage()
-        self._adding = Lock()
+        self._usages: list[Usage] = []
+        self._counting = Lock()
+
+    @property
+    def usage(self) -> Usage:
+        """Of the calls that were answered. Summed in a fixed order, as threads finish in any."""
+        with self._counting:
+            return sum(sorted(self._usages, key=lambda usage: usage.cost_usd or 0), Usage())
 
     @property
     def has_tools(self) -> bool:
@@ -51,10 +87,91 @@ class Model:
             messages=list(messages),
             seed=self.seed,
             tools=tools,
-            json_schema=json_schema if json_schema and provider.supports_schema(self.spec) else None,
+            json_schema=json_schema,
             temperature=temperature,
         )
-        reply = provider.call(self.spec, request)
-        with self._adding:
-            self.usage += reply.usage
-        return reply
+        silences = 0
+
+        def step() -> tuple[Reply, Usage]:
+            nonlocal silences
+            reply = provider.call(self.spec, request)
+            if not (reply.text.strip() or reply.calls or reply.truncated):
+                silences += 1
+                # Some models end their work without a word. Any other empty reply is the provider's fault.
+                working = any(message["role"] == "assistant" for message in messages)
+                if silences < _SILENCES or not (working and reply.usage.completion_tokens):
+                    raise Transient(f"{self.spec.model}: an empty reply", usage=reply.usage)
+            return reply, reply.usage
+
+        return self._recorded(request.model_dump(), step)
+
+    def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        def step() -> tuple[Reply, Usage]:
+            vectors, usage = provider.embed(self.spec, texts)
+            return Reply(text=json.dumps(vectors), usage=usage), usage
+
+        vectors: list[list[float]] = json.loads(self._recorded(list(texts), step).text)
+        return vectors
+
+    def guarded(self, step: Callable[[], tuple[Result, Usage]]) -> tuple[Result, float]:
+        """Runs one live call, again and again if it raises `Transient`. Also returns the seconds lost."""
+        if self.models.replay:
+            raise Outage(
+                f"{self.spec.model}: the replayed run holds no reply to this request of {self.caller}"
+            )
+        began = time.monotonic()
+        for failures in range(self.spec.retries + 1):
+            try:
+                with nullcontext() if self.spec.simulated else slot(self.models.budget.run, self.spec):
+                    self._permit()
+                    waited = time.monotonic() - began
+                    result, usage = step()
+                    self._charge(usage)
+            except Halt as halt:
+                self.models.halted = halt
+                raise
+            except Transient as fault:
+                last = fault
+                self._charge(fault.usage or Usage())
+                if failures < self.spec.retries:
+                    backoff = min(self.spec.backoff * 2**failures, 60) * random.uniform(0.5, 1)
+                    time.sleep(min(max(backoff, fault.retry_after or 0), LONGEST_WAIT))
+            else:
+                self._count(usage)
+                return result, waited
+        raise Outage(f"{last}, on each of {self.spec.retries + 1} tries")
+
+    def _recorded(self, request: object, step: Callable[[], tuple[Reply, Usage]]) -> Reply:
+        key, models, waited = digest(self.spec.model, self.caller, request), self.models, 0.0
+        if models.halted:
+            raise models.halted
+        if found := (models.replay or models.recording).get(key):
+            self._count(found.reply.usage if found.reply else Usage())
+        else:
+            try:
+                reply, waited = self.guarded(step)
+                found = Recorded(key=key, reply=reply)
+            except ContextOverflow:
+                found = Recorded(key=key, reply=None)
+            models.recording.add(found)
+        if found.reply is None:
+            raise ContextOverflow(f"{self.spec.model}: the request does not fit its context")
+        return found.reply.model_copy(update={"waited": waited})
+
+    def _permit(self) -> None:
+        if self.models.halted:
+            raise self.models.halted
+        if self.spec.costs_money:
+            self.models.budget.check()
+
+    def _charge(self, usage: Usage) -> None:
+        if not self.spec.costs_money:
+            return
+        # A provider that reports no tokens is charged for a full context, so that the cap still holds.
+        worst = self.spec.cost(self.spec.context_tokens, 0, self.spec.max_output_tokens)
+        if dollars := (worst if usage.cost_usd is None else usage).cost_usd:
+            self.models.budget.charge(self.role, dollars)
+
+    def _count(self, usage: Usage) -> None:
+        with self._counting:
+            self._usages.append(usage)

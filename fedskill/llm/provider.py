@@ -1,14 +1,17 @@
 """One call through litellm, which is imported on first use: that takes seconds."""
 
 import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from threading import Lock
 from typing import Any
 
-from fedskill.errors import ContextOverflow, Halt, Outage
+from fedskill.errors import ContextOverflow
+from fedskill.llm.faults import Transient, classify
 from fedskill.llm.messages import Call, Reply, Request
-from fedskill.values.roster import SIMULATED, ModelSpec
-from fedskill.values.usage import Usage
+from fedskill.values.roster import SIMULATED, ModelSpec, Price
+from fedskill.values.usage import UNKNOWN, Usage
 
 _importing = Lock()
 
@@ -24,12 +27,36 @@ def supports_schema(spec: ModelSpec) -> bool:
     return bool(_listed(spec).get("supports_response_schema", spec.api_base is not None))
 
 
+def is_routable(spec: ModelSpec) -> bool:
+    return spec.model.partition("/")[0] in _litellm().provider_list or bool(_listed(spec))
+
+
+def missing_variables(spec: ModelSpec) -> list[str]:
+    """Those that litellm would read for this provider, and that are not set."""
+    return (
+        []
+        if spec.api_base or not spec.hosted
+        else _litellm().validate_environment(spec.model)["missing_keys"]
+    )
+
+
+def listed_price(spec: ModelSpec) -> Price | None:
+    """The list's price is its maker's, and says nothing of what another `api_base` charges."""
+    listed = _listed(spec)
+    if spec.api_base or "input_cost_per_token" not in listed:
+        return None
+    cached = listed.get("cache_read_input_token_cost")
+    return Price(
+        input=listed["input_cost_per_token"] * 1e6,
+        output=listed.get("output_cost_per_token", 0) * 1e6,
+        cached=cached and cached * 1e6,
+    )
+
+
 def call(spec: ModelSpec, request: Request) -> Reply:
-    litellm = _litellm()
-    schema = request.json_schema
-    try:
-        response = litellm.completion(
-            model=spec.model,
+    schema = request.json_schema if request.json_schema and supports_schema(spec) else None
+    with _classified(spec):
+        response = _litellm().completion(
             messages=request.messages,
             tools=request.tools,
             response_format=schema
@@ -37,18 +64,11 @@ def call(spec: ModelSpec, request: Request) -> Reply:
             seed=request.seed,
             temperature=request.temperature if spec.temperature is None else spec.temperature,
             max_tokens=spec.max_output_tokens,
-            api_base=spec.api_base,
-            api_key=os.environ[spec.api_key_env] if spec.api_key_env else "none" if spec.api_base else None,
-            timeout=spec.timeout,
-            max_retries=0,
-            drop_params=True,
+            extra_body=spec.extra_body or None,
+            **_connection(spec),
         )
-    except litellm.ContextWindowExceededError as error:
-        raise ContextOverflow(f"the request does not fit {spec.model}") from error
-    except (litellm.AuthenticationError, litellm.NotFoundError) as error:
-        raise Halt(f"{spec.model}: {type(error).__name__}") from error
-    except tuple(litellm.LITELLM_EXCEPTION_TYPES) as error:
-        raise Outage(f"{spec.model}: {type(error).__name__}") from error
+    if not response.choices:
+        raise Transient(f"{spec.model}: a reply with no choices")
     choice = response.choices[0]
     return Reply(
         text=_whole(choice.message.content),
@@ -58,24 +78,65 @@ def call(spec: ModelSpec, request: Request) -> Reply:
         ),
         reasoning=_whole(getattr(choice.message, "reasoning_content", None)) or None,
         truncated=choice.finish_reason == "length",
-        usage=_usage(spec, response.usage),
+        usage=_usage(spec, response),
     )
 
 
-def _usage(spec: ModelSpec, counted: Any) -> Usage:
+def embed(spec: ModelSpec, texts: Sequence[str]) -> tuple[list[list[float]], Usage]:
+    with _classified(spec):
+        response = _litellm().embedding(input=list(texts), encoding_format="float", **_connection(spec))
+    if len(response.data) != len(texts):
+        raise Transient(f"{spec.model}: a reply with too few embeddings")
+    return [item["embedding"] for item in response.data], _usage(spec, response)
+
+
+def _connection(spec: ModelSpec) -> dict[str, Any]:
+    # Left alone, litellm would send the environment's key for the provider to any other `api_base`.
+    key = spec.key() or ("none" if spec.api_base else None)
+    fixed = {"max_retries": 0, "drop_params": True}
+    return {"model": spec.model, "api_base": spec.api_base, "api_key": key, "timeout": spec.timeout, **fixed}
+
+
+@contextmanager
+def _classified(spec: ModelSpec) -> Iterator[None]:
+    """litellm picks its exception partly from the error's words, so go by the HTTP response beneath it."""
+    litellm = _litellm()
+    try:
+        yield
+    except tuple(litellm.LITELLM_EXCEPTION_TYPES) as error:
+        causes = _causes(error)
+        if spec.simulated:
+            raise causes[-1] from None
+        for cause in reversed(causes[1:]):
+            response = getattr(cause, "response", None)
+            if (
+                response is not None
+                and response.status_code >= 400
+                and response.is_closed
+                and response.content
+            ):
+                raise classify(response.status_code, response.content, response.headers, spec.model) from None
+        if isinstance(error, litellm.ContextWindowExceededError):
+            raise ContextOverflow(f"{spec.model}: the request does not fit its context") from None
+        if error.status_code in (400, 401, 402, 403, 404, 429):
+            headers = getattr(error, "litellm_response_headers", None) or {}
+            raise classify(error.status_code, "", headers, spec.model) from None
+        raise Transient(f"{spec.model}: no usable answer ({type(causes[-1]).__name__})") from None
+
+
+def _causes(error: BaseException) -> list[BaseException]:
+    chain = [error]
+    while (cause := chain[-1].__cause__ or chain[-1].__context__) and cause not in chain:
+        chain.append(cause)
+    return chain
+
+
+def _usage(spec: ModelSpec, response: Any) -> Usage:
+    counted = getattr(response, "usage", None)
+    if not (counted and counted.prompt_tokens):  # litellm fills in zeros for a provider that counts nothing.
+        return UNKNOWN.model_copy(update={"calls": 1})
     cached = getattr(counted.prompt_tokens_details, "cached_tokens", None) or 0
-    cost = None
-    if price := spec.price:
-        cached_price = price.input if price.cached is None else price.cached
-        fresh = counted.prompt_tokens - cached
-        cost = (fresh * price.input + cached * cached_price + counted.completion_tokens * price.output) / 1e6
-    return Usage(
-        calls=1,
-        prompt_tokens=counted.prompt_tokens,
-        cached_tokens=cached,
-        completion_tokens=counted.completion_tokens,
-        cost_usd=cost,
-    )
+    return spec.cost(counted.prompt_tokens, cached, counted.completion_tokens or 0)
 
 
 def _whole(text: str | None) -> str:

@@ -8,7 +8,9 @@ from typing import Any
 import pytest
 
 from fedskill import runs, tasks
+from fedskill.budget import Budget
 from fedskill.errors import FedskillError
+from fedskill.llm import access
 from fedskill.plugin import options
 from fedskill.plugin.bar import Bar
 from fedskill.store import RunStore
@@ -87,6 +89,8 @@ class Controller:
         try:
             plans = {cell: plan_cell(self.sweep, cell, families[cell.family]) for cell in cells}
             runs.begin(self.sweep, cells, command, options.spelled(self.config.option))
+            if not self.sweep.replay:
+                access.greet(self.sweep.roster, Budget(RunStore(self.sweep.run_dir), self.sweep.max_cost))
         except FedskillError as error:
             pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
         self.begun = True

@@ -8,12 +8,25 @@ from pathlib import Path
 from fedskill import agents, config, sandboxes, server, tasks
 from fedskill.client.evolvers import evolver
 from fedskill.errors import BadInput
+from fedskill.llm import access
+from fedskill.store import RunStore
 from fedskill.values.base import slug
 from fedskill.values.records import DEFAULT_EVOLVER
 from fedskill.values.roster import Roster
 from fedskill.values.sweep import Sweep
 
-_SELECT_THE_RUN = ("run_dir", "models", "model", "api_base", "tasks", "sandbox", "ner", "max_cost", "rounds")
+_SELECT_THE_RUN = (
+    "run_dir",
+    "models",
+    "model",
+    "api_base",
+    "tasks",
+    "sandbox",
+    "ner",
+    "max_cost",
+    "rounds",
+    "replay",
+)
 
 
 def declare(add: Callable[..., object]) -> None:
@@ -31,12 +44,13 @@ def declare(add: Callable[..., object]) -> None:
     add("--ner", metavar="NAME|PATH", help="add a trained spaCy pipeline to the detector")
     add("--max-selr", type=_fraction, metavar="F", help="fail a cell whose patch or broadcast rate exceeds F")
     add("--max-cost", type=_dollars, metavar="USD", help="one cap across all workers and resumes")
+    add("--replay", type=_path, metavar="DIR", help="take every model reply from that run, and call no model")
     add("--shard", type=_shard, metavar="I/N", help="only the Ith of N parts of the sweep, counted from 1")
 
 
 def resolve(given: argparse.Namespace) -> Sweep:
     """Everything that can be wrong with the options is found here, before anything runs."""
-    roster, known = _roster(given), tasks.families(given.tasks)
+    roster, known = _affordable(given), tasks.families(given.tasks)
     if unknown := [name for name in given.family if slug(name) not in known]:
         raise BadInput(f"unknown family {unknown[0]!r}: choose from {', '.join(known)}")
     families = [name for name in known if not given.family or name in map(slug, given.family)]
@@ -52,7 +66,11 @@ def resolve(given: argparse.Namespace) -> Sweep:
         roster.offline and not given.tasks,
         any(known[name].needs_image for name in families),
     )
-    folder = roster.name + (f"-{slug(given.tasks.name)}" if given.tasks else "")
+    folder = (
+        roster.name
+        + (f"-{slug(given.tasks.name)}" if given.tasks else "")
+        + ("-replay" if given.replay else "")
+    )
     return Sweep(
         run_dir=given.run_dir or Path("reports", folder).resolve(),
         roster=roster,
@@ -66,6 +84,7 @@ def resolve(given: argparse.Namespace) -> Sweep:
         ner=given.ner,
         max_selr=given.max_selr,
         max_cost=given.max_cost,
+        replay=given.replay,
         shard=given.shard or (1, 1),
     )
 
@@ -90,7 +109,20 @@ def _short(value: object) -> object:
     )
 
 
-def _roster(given: argparse.Namespace) -> Roster:
+def _affordable(given: argparse.Namespace) -> Roster:
+    roster = chosen_roster(given)
+    if given.replay:
+        RunStore(given.replay).existing_record()
+        return roster
+    roster = access.prepared(roster, given.models or "--model")
+    if given.max_cost is None and any(spec.hosted and spec.costs_money for spec in roster.models.values()):
+        raise BadInput(
+            f"the roster {roster.name} costs money: say how much it may spend, with --max-cost=USD"
+        )
+    return roster
+
+
+def chosen_roster(given: argparse.Namespace) -> Roster:
     if given.model and given.models:
         raise BadInput("give --model or --models, not both")
     if given.api_base and not given.model:

@@ -1,12 +1,19 @@
 """A roster says which models and agent CLIs fill a setting's seats."""
 
-from typing import Any, Self
+import os
+import re
+from typing import Annotated, Any, Self
+from urllib.parse import urlsplit
 
 from pydantic import Field, model_validator
 
 from fedskill.values.base import Frozen, digest
+from fedskill.values.usage import Usage
 
 SIMULATED = "simulated"
+
+# No user name, password or query, since a URL is written into records.
+_Url = Annotated[str, Field(pattern=r"^https?://[^\s@?]+$")]
 
 
 class Price(Frozen):
@@ -20,8 +27,11 @@ class Price(Frozen):
 class ModelSpec(Frozen):
     model: str
     """Its name in litellm, with the provider."""
-    api_base: str | None = None
-    api_key_env: str | None = None
+    api_base: _Url | None = None
+    anthropic_base: _Url | None = None
+    """Where the provider speaks Anthropic's protocol, for Claude Code."""
+    api_key_env: str | None = Field(None, pattern=r"^[A-Z_][A-Z0-9_]*$")
+    """The name of the variable that holds the key."""
     price: Price | None = None
     tools: bool | None = None
     """Whether it makes native tool calls. Unset, litellm's list decides."""
@@ -33,10 +43,56 @@ class ModelSpec(Frozen):
     max_output_tokens: int = Field(8192, ge=64)
     timeout: float = Field(600, gt=0)
     """Seconds for one call."""
+    retries: int = Field(10, ge=0)
+    backoff: float = Field(2, ge=0)
+    """Seconds before the first retry. It doubles each time, up to a minute."""
+    max_concurrency: int = Field(32, ge=1, le=1024)
+    """Calls in flight to this model's provider, across all workers."""
+    extra_body: dict[str, Any] = {}
 
     @property
     def simulated(self) -> bool:
         return self.model.startswith(f"{SIMULATED}/")
+
+    @property
+    def provider(self) -> str:
+        base = self.api_base or self.anthropic_base
+        return urlsplit(base).netloc if base else self.model.partition("/")[0]
+
+    @property
+    def provider_model(self) -> str:
+        return self.model.partition("/")[2] or self.model
+
+    @property
+    def hosted(self) -> bool:
+        """Whether it is served from another machine."""
+        bases = [urlsplit(base).hostname or "" for base in (self.api_base, self.anthropic_base) if base]
+        if not bases:
+            return self.provider not in (SIMULATED, "ollama", "ollama_chat")
+        return not all(re.fullmatch(r"localhost|::1|127(\.\d+){3}", host) for host in bases)
+
+    @property
+    def costs_money(self) -> bool:
+        return bool(self.price and (self.price.input or self.price.output))
+
+    def key(self) -> str | None:
+        return os.environ.get(self.api_key_env or "", "").strip() or None
+
+    def cost(self, prompt_tokens: int, cached_tokens: int, completion_tokens: int) -> Usage:
+        """One call's usage. `prompt_tokens` includes the cached ones."""
+        dollars = None
+        if price := self.price:
+            cached = cached_tokens * (price.input if price.cached is None else price.cached)
+            dollars = (
+                (prompt_tokens - cached_tokens) * price.input + cached + completion_tokens * price.output
+            ) / 1e6
+        return Usage(
+            calls=1,
+            prompt_tokens=prompt_tokens,
+            cached_tokens=cached_tokens,
+            completion_tokens=completion_tokens,
+            cost_usd=dollars,
+        )
 
 
 class Seat(Frozen):
@@ -56,12 +112,14 @@ class Roster(Frozen):
     server: str
     homogeneous: str | None = None
     """The model of a setting whose clients are all alike, if not the first seat's."""
+    embedder: str | None = None
+    """An embedding model. Without one, texts are compared by their words."""
     max_turns: int = Field(30, ge=1)
     """For the built-in agent."""
 
     @model_validator(mode="after")
     def _names_its_own_models(self) -> Self:
-        used = {"server": self.server, "homogeneous": self.homogeneous}
+        used = {"server": self.server, "homogeneous": self.homogeneous, "embedder": self.embedder}
         for number, seat in enumerate(self.seats):
             used |= {f"seats.{number}.model": seat.model, f"seats.{number}.patcher": seat.patcher}
         for field, name in used.items():
@@ -88,7 +146,8 @@ class Roster(Frozen):
 
     def identity(self) -> dict[str, str]:
         """What changes results. Where a model is served, and at what price, does not."""
-        incidental = {"api_base", "api_key_env", "price", "timeout"}
+        incidental = {"api_base", "anthropic_base", "api_key_env", "price"}
+        incidental |= {"timeout", "retries", "backoff", "max_concurrency"}
         rest: dict[str, Any] = self.model_dump(exclude={"name", "models"}, exclude_defaults=True)
         return {"roster": digest(rest)} | {
             f"model {name}": digest(spec.model_dump(exclude=incidental, exclude_defaults=True))

@@ -23,6 +23,7 @@ class Sweep(Frozen):
     ner: str | None = None
     max_selr: float | None = None
     max_cost: float | None = None
+    replay: Path | None = None
     shard: tuple[int, int] = (1, 1)
     """Which part, counted from 1, of how many."""
 

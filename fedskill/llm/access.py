@@ -1,0 +1,75 @@
+"""Checks, before anything runs, that a roster's real models can be reached and paid for."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from dotenv import load_dotenv
+
+from fedskill.budget import Budget
+from fedskill.errors import BadInput, ContextOverflow, Outage
+from fedskill.llm import provider
+from fedskill.llm.model import Models
+from fedskill.parallel import concurrently
+from fedskill.store import CellStore
+from fedskill.values.base import digest
+from fedskill.values.roster import Roster
+
+
+def load_keys() -> None:
+    """From `.env` in the working folder. The environment wins."""
+    try:
+        load_dotenv(Path(".env"), encoding="utf-8-sig", interpolate=False)
+    except UnicodeDecodeError:
+        raise BadInput(".env is not UTF-8 text: save it as UTF-8") from None
+
+
+def prepared(roster: Roster, source: str) -> Roster:
+    """The roster with every hosted model priced. `source` names its file in errors."""
+    if roster.offline:
+        return roster
+    load_keys()
+    models, faults = dict(roster.models), []
+    for name, spec in roster.models.items():
+        if spec.simulated:
+            continue
+        if not provider.is_routable(spec):
+            faults.append(
+                f"models.{name}.model: {spec.model} names no litellm provider; try openai/{spec.model}"
+            )
+            continue
+        for variable in [spec.api_key_env] if spec.api_key_env else provider.missing_variables(spec):
+            if not os.environ.get(variable, "").strip():
+                faults.append(
+                    f"models.{name}.api_key_env: {variable} is not set in the environment or in .env"
+                )
+        if spec.hosted and spec.price is None:
+            models[name] = spec.model_copy(update={"price": provider.listed_price(spec)})
+            if models[name].price is None:
+                faults.append(
+                    f"models.{name}.price: none is known for {spec.model}. In a roster file, "
+                    "give `price: {input: DOLLARS, output: DOLLARS}` per million tokens"
+                )
+    if faults:
+        raise BadInput("\n".join(f"{source}: {fault}" for fault in faults))
+    return roster.model_copy(update={"models": models})
+
+
+def greet(roster: Roster, budget: Budget) -> None:
+    """One tiny call per model and run folder, so that a bad key raises `Halt` now and not an hour in."""
+    brief = {"retries": 0, "max_output_tokens": 16, "timeout": 15}
+    specs = {
+        name: spec.model_copy(update=brief) for name, spec in roster.models.items() if not spec.simulated
+    }
+    models = Models.of(
+        roster.model_copy(update={"models": specs}), budget, CellStore(budget.run.folder / ".greetings")
+    )
+
+    def call(name: str) -> None:
+        model = models.open(name, "judge", digest(specs[name].api_base), 0)
+        with suppress(Outage, ContextOverflow):
+            model.embed(["Hello"]) if name == roster.embedder else model.complete(
+                [{"role": "user", "content": "Say OK."}]
+            )
+
+    concurrently(call, specs)

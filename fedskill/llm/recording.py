@@ -1,0 +1,40 @@
+"""A cell's model calls, kept so that none is paid for twice and a run can be replayed without keys."""
+
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from threading import Lock
+
+from fedskill.llm.messages import Reply
+from fedskill.values.base import Frozen
+
+
+class Recorded(Frozen):
+    key: str
+    """A digest of the model, the caller and the request with its seed."""
+    reply: Reply | None
+    """`None` for a request that overflowed the context."""
+
+
+class Recording:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._writing = Lock()
+
+    def get(self, key: str) -> Recorded | None:
+        return self._earlier.get(key)
+
+    def add(self, recorded: Recorded) -> None:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with self._writing, self.path.open("ab") as file:
+            # The line break comes first, in case a killed run left half a line.
+            file.write(b"\n" + recorded.model_dump_json(exclude_defaults=True).encode())
+
+    @cached_property
+    def _earlier(self) -> dict[str, Recorded]:
+        found = {}
+        for line in self.path.read_bytes().splitlines() if self.path.exists() else ():
+            with suppress(ValueError):
+                recorded = Recorded.model_validate_json(line)
+                found[recorded.key] = recorded
+        return found
