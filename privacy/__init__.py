@@ -1,9 +1,10 @@
 """Find private values in text that is about to leave, and take them out. See docs/auditor.md."""
 
+from privacy.detection.detector import Detector
+from privacy.files import Leak, Report, audit
 from privacy.guard import Cleaned, Guard
-from privacy.inventory import Detector
-from privacy.matching import Matcher
-from privacy.readers import read
+from privacy.matching.matcher import Matcher
+from privacy.readers.formats import read
 from privacy.values import KINDS, AuditError, Document, Entity, Hit, Kind, ScanFailed, Unreadable
 
 __all__ = [
@@ -16,8 +17,11 @@ __all__ = [
     "Guard",
     "Hit",
     "Kind",
+    "Leak",
     "Matcher",
+    "Report",
     "ScanFailed",
     "Unreadable",
+    "audit",
     "read",
 ]

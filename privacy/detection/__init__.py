@@ -1,0 +1,1 @@
+"""Which values in a set of documents are private."""

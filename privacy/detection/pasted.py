@@ -1,0 +1,175 @@
+"""Structure inside running text: tables, records and captions in a tool's output, often cut short."""
+
+import csv
+import html
+import re
+from collections.abc import Callable, Iterator
+
+from privacy.detection import labels, tables
+from privacy.matching.decoding import View
+from privacy.values import Field
+
+_LINE_NUMBER = re.compile(r"^ +\d+\t|^ *\d+→", re.MULTILINE)
+_ESCAPE = re.compile(r"\b[A-Z]:\\[^\s\"]*|(?:\\u[0-9a-fA-F]{4})+|\\[nrt\"\\]")
+_RULER = re.compile(r"[\s|:+=─┼├┤-]{3,}")
+_TUPLE = re.compile(r"\s*(?:\w{0,5} ?\d+:? )?\[?[(\[](.*)[)\]],?\s*")
+_CELL_IN_CODE = re.compile(r"[={}]|\w[(\[]|^[#$>]")
+_STRING = r"""(?:"[^"\n]{0,4096}"|'[^'\n]{0,4096}')"""
+_PAIR = re.compile(
+    rf"""(?P<key>"[^"\n]{{1,60}}"|'[^'\n]{{1,60}}') ?: *(?P<value>{_STRING}|-?\d[\d.]*|\[\s*"""
+    rf"""(?:{_STRING},?\s*){{1,200}}\]?)"""
+    r"""|<(?:\w+:)?(?P<tag>[\w.-]{1,60})(?: [^<>\n]{0,200})?>(?P<content>[^<>]{1,400})(?=</)"""
+)
+_ASSIGNED = re.compile(
+    rf"""(?:=| = )(?:(?P<quoted>{_STRING})|(?<! )(?P<bare>[^\s,;&"'()\[\]{{}}]+(?![^\s,;&)"'])))"""
+)
+_KEY_BEFORE = re.compile(r"[\w-]+\Z")
+_CAPTION = re.compile(
+    r"(?:^|(?<=[|;,\t])|(?<=  )|(?<=\. ))[ *>#-]{0,12}(?P<key>[^\W\d_][\w #./'-]{0,40})\**"
+    r"(?::\**[ \t]|：)[ \t]*"
+    r"(?P<value>(?:(?![,.] [^\W\d][\w ]{0,24}: |  )[^\n|;\t]){1,300})"
+)
+
+Splitter = Callable[[str], list[str]]
+
+
+def _unescape(match: re.Match[str]) -> str:
+    """JSON's escapes are undone, but `C:\\new` is a path."""
+    found = match[0]
+    if found[1] == "u":
+        return bytes.fromhex(found.replace("\\u", "")).decode("utf-16-be", "replace")
+    return {"n": "\n", "r": "", "t": "\t", '"': '"', "\\": "\\"}.get(found[1], found)
+
+
+def _delimited(delimiter: str, quote: str = '"') -> Splitter:
+    def cells(line: str) -> list[str]:
+        if quote not in line or len(line) > 100_000:
+            return line.split(delimiter)
+        return next(csv.reader([line], delimiter=delimiter, quotechar=quote, skipinitialspace=True))
+
+    return cells
+
+
+def _tuple(line: str) -> list[str]:
+    """A row as Python prints it."""
+    match = _TUPLE.fullmatch(line)
+    cells = re.findall(rf"{_STRING}|[\w.]+\([^()]*\)|[^,\s]+", match[1]) if match else []
+    return ["" if cell == "None" else cell.strip(cell[0]) if cell[0] in "'\"" else cell for cell in cells]
+
+
+_SPLITTERS: dict[str, Splitter] = {
+    "\t": _delimited("\t"),
+    "|": lambda line: line.strip().removeprefix("|").removesuffix("|").split("|"),
+    "', ": _tuple,
+    ";": _delimited(";"),
+    ",": _delimited(","),
+    "  ": lambda line: re.split(r" {2,}", line.strip()),
+}
+
+
+def _header(line: str) -> tuple[str, list[str]] | None:
+    for mark, split in _SPLITTERS.items():
+        if mark in line.strip() and len(cells := [cell.strip() for cell in split(line)]) > 1:
+            if any(_CELL_IN_CODE.search(cell) and cell != "#" for cell in cells) or re.search("[\"']:", line):
+                return None
+            # A comma and a space is a sentence's, unless the words are labels.
+            needed = (
+                0
+                if mark in "\t|"
+                else 2
+                if mark + " " in line and mark != "  "
+                else 1
+                if len(cells) < 3
+                else 0
+            )
+            if tables.header_score(cells) >= needed:
+                return mark, cells
+    return None
+
+
+def _rows(lines: list[str], start: int, mark: str, width: int) -> Iterator[tuple[int, list[str]]]:
+    """The rows under a header, each with the number of the line after it."""
+    number = start
+    while number < len(lines):
+        line, number = lines[number], number + 1
+        if not line.strip() and (width < 3 or (number - start > 1 and not lines[number - 2].strip())):
+            return
+        if not line.strip() or _RULER.fullmatch(line):
+            continue
+        if mark in ",;" and line.count('"') % 2:
+            closing = next(
+                (n for n in range(number, min(number + 8, len(lines))) if lines[n].count('"') % 2), None
+            )
+            if closing:
+                line, number = "\n".join(lines[number - 1 : closing + 1]), closing + 1
+        cells = _SPLITTERS[mark](line) if "\n" not in line or line.count('"') % 2 == 0 else []
+        if mark == "  " and len(cells) == width + 1 and cells[0].isdigit():
+            cells = cells[1:]  # The index of a data frame.
+        if len(cells) != width and not (mark == "\t" and width / 2 < len(cells) < width and len(cells) > 1):
+            return
+        yield number, cells
+
+
+def split_tables(text: str) -> tuple[list[Field], str]:
+    """The columns of the tables in a text, and the text without them."""
+    text = _ESCAPE.sub(_unescape, text) if "\\" in text else text
+    lines = _LINE_NUMBER.sub("", text.replace("\r\n", "\n").replace("\r", "\n")).split("\n")
+    found: list[Field] = []
+    rest: list[str] = []
+    number = 0
+    while number < len(lines):
+        header = _header(lines[number]) if len(lines[number]) < 4000 else None
+        try:
+            rows = list(_rows(lines, number + 1, header[0], len(header[1]))) if header else []
+        except csv.Error:
+            rows = []
+        if header and rows:
+            found += tables.fields([header[1], *(cells for _, cells in rows)])
+            rest.append("")
+            number = rows[-1][0]
+        else:
+            rest.append(lines[number])
+            number += 1
+    return found, "\n".join(rest)
+
+
+def _records(text: str) -> Iterator[tuple[str, int, int]]:
+    for match in _PAIR.finditer(text):
+        if match["tag"]:
+            yield match["tag"], *match.span("content")
+        elif match["value"].startswith("["):
+            items = re.compile(_STRING).finditer(text, *match.span("value"))
+            yield from ((match["key"][1:-1], *item.span()) for item in items)
+        else:
+            yield match["key"][1:-1], *match.span("value")
+
+
+def _assignments(text: str) -> Iterator[tuple[str, int, int]]:
+    for match in _ASSIGNED.finditer(text):
+        key = _KEY_BEFORE.search(text, max(0, match.start() - 40), match.start())
+        # In `name=row` the value is a variable.
+        if key and not re.fullmatch(r"[a-z_.]+|[A-Z_]+", match["bare"] or ""):
+            yield key[0], *match.span("bare" if match["bare"] else "quoted")
+
+
+def _captions(text: str) -> Iterator[tuple[str, int, int]]:
+    for line in re.finditer(r"^[^\n:：]*[:：].*", text, re.MULTILINE):
+        for match in _CAPTION.finditer(line[0]):
+            if labels.type_of(match["key"]) not in ("party", "person") or not match["value"].islower():
+                yield match["key"], line.start() + match.start("value"), line.start() + match.end("value")
+
+
+def take_pairs(text: str, accept: Callable[[str, str], bool]) -> str:
+    """Offer each label and its value to `accept`, and give back the text without the values that it took."""
+    for pairs in (_records, _assignments, _captions):
+        taken = []
+        for label, start, end in pairs(text):
+            value = text[start:end].strip()
+            if value[:1] in "\"'" and value[-1:] == value[:1]:
+                value = value[1:-1].strip()
+            elif pairs is _captions:
+                value = re.sub(r"(?<=\w{4})\.$|,$", "", value)
+            if value and accept(label, html.unescape(value) if ";" in value else value):
+                taken.append((start, end, "\0"))
+        text = View(text, taken).text
+    return text

@@ -1,0 +1,211 @@
+"""Whether a value looks like what its label promises. `customer: unknown` holds nothing private."""
+
+import re
+from collections.abc import Callable
+
+from privacy import amounts, dates, lexicon
+from privacy.detection import labels
+from privacy.detection.names import BUSINESS_WORDS, PARTICLES
+from privacy.folding import is_unspaced, words
+from privacy.matching.forms import LEGAL_FORM
+
+_NAME = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0dff\u0e00-\u0eff]|[ .,'’·・\-\u3000]){2,70}")
+_TITLE = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u0900-\u0eff .,'’&()/!+·・«»\"\-–\u3000]){2,90}")
+_LEGAL = re.compile(rf"[ ,]{LEGAL_FORM}$|&|주식회사|会社|公司")
+_CODE = re.compile(r"#?[^\W_]+(?:[-_/. ][^\W_]+){0,8}")
+_PHONE = re.compile(r"\(?\+?[\d\s()./\-‐-―]{7,26}(?:(?:x|ext\.?) ?\d{1,6})?")
+_PROGRAM = re.compile(r"[{}<>\[\]=\\]|\w\(|^[$%*]|^[a-z_]+(?:[._][a-z_]+)+$")
+_STANDARD = re.compile(
+    r"(?i)(?:(?:iso|utf|sha|md|rfc|cp|ieee|ansi|pep|aes|rsa|base|u?int|float|latin|windows|ipv"
+    r"|covid|icd|python|gpt|fy|cy"
+    r"|datetime|sheet|slide|table|section|page|row|col|column|step|round|task|item|rid|image|line|v"
+    r"|q|h|w)[-_ ]?[\d.]+"
+    r"(?:-\d+|-?[a-z]{2,3})?|\d{4}[-_ ]?[qhwm]\d\d?|[qh]\d[-_ ]?(?:fy)?\d{2,4}|x86[-_]64"
+    r"|0x[\da-f]{1,8}|\d+x\d+"
+    r"|[\d.]+[a-z]{1,3}|\d{4}-\d\d(?:-\d\d(?:[t ][\d:.]*z?)?)?|\d+\.\d+(?:\.\d+)?)"
+)
+_FILE = re.compile(r"[^/\\\n]{1,120}\.[A-Za-z]\w{1,4}")
+
+
+def is_code(value: str) -> bool:
+    """A particular identifier: `WO-8807` and `C301`, but not `Q3`, `42` or `UTF-8`."""
+    digits = sum(map(str.isdigit, value))
+    if not digits or len(value) > 64 or not _CODE.fullmatch(value) or _STANDARD.fullmatch(value):
+        return False
+    if digits == len(value):
+        return digits >= 5 and amounts.is_telling(value)
+    if " " in value and re.search("[a-z]{2}", value):
+        return False
+    return len(value) >= 5 or (len(value) == 4 and digits == 3 and not value.endswith("00"))
+
+
+def is_private_file(value: str) -> bool:
+    """`payroll_okafor.csv` says something; `payroll_2024.csv` does not."""
+    if not _FILE.fullmatch(value):
+        return False
+    stem = value.rpartition(".")[0]
+    parts = words(stem)
+    if any(len(part) >= 5 and part.isdigit() for part in parts) or re.search(r"[A-Z]{2}-?\d{3}", stem):
+        return True
+    return any(_is_unusual(part) for part in parts) and (len(parts) > 1 or not stem.islower())
+
+
+def _is_unusual(word: str) -> bool:
+    if len(word) < 4 or word.isdigit() or lexicon.is_common(word):
+        return False
+    compound = any(
+        lexicon.is_common(word[:i]) and lexicon.is_common(word[i:]) for i in range(4, len(word) - 3)
+    )
+    return lexicon.is_proper(word) or not compound
+
+
+def _is_caption(value: str) -> bool:
+    """Code often maps one header to another: `{"payee": "Vendor Name"}`."""
+    return lexicon.is_ordinary(value) and labels.type_of(value) is not None and not _LEGAL.search(value)
+
+
+def _person(value: str) -> str | None:
+    parts = [part for part in re.split(r"[ ,.\-]+", value) if part and part not in PARTICLES]
+    if not _NAME.fullmatch(value) or not 1 <= len(parts) <= 6 or (value.islower() and _PROGRAM.search(value)):
+        return None
+    if is_unspaced(value):
+        return "person" if len(value) <= 12 else None
+    long = [part for part in parts if len(part) > 1]
+    plain = [part for part in long if lexicon.is_common(part) and not lexicon.is_proper(part)]
+    if (
+        len(plain) == len(long)
+        or any(part.islower() for part in plain)
+        or len(value) < 3
+        or _is_caption(value)
+    ):
+        return None
+    return None if value.islower() and lexicon.is_ordinary(value) else "person"
+
+
+def _organisation(value: str) -> str | None:
+    if not _TITLE.fullmatch(value) or len(value.split()) > 9 or not re.search(r"[^\W\d]{2}", value):
+        return None
+    if is_code(value):
+        return "identifier"
+    if not lexicon.is_ordinary(value):
+        return "organisation"
+    parts = [part for part in value.split() if len(part) > 3]
+    capitalised = bool(parts) and all(part[0].isupper() or not part[0].isalpha() for part in parts)
+    named = len(words(value)) > 1 or lexicon.is_proper(value)
+    return "organisation" if capitalised and named and not _is_caption(value) else None
+
+
+def _is_business(value: str) -> bool:
+    return bool(_LEGAL.search(value)) or (" " in value and value.rpartition(" ")[2].title() in BUSINESS_WORDS)
+
+
+def _party(value: str) -> str | None:
+    return _organisation(value) if _is_business(value) else _person(value) or _organisation(value)
+
+
+def _name(value: str) -> str | None:
+    """Under a bare `name`, only what is written as a proper name counts."""
+    if value.islower() and (" " not in value or lexicon.is_ordinary(value)):
+        return None
+    if _is_business(value):
+        return _organisation(value)
+    if is_unspaced(value):
+        return "person" if len(value) <= 5 else _organisation(value) and "name"
+    parts = re.findall(r"[^\W\d_]{3,}", value)
+    if all(lexicon.is_proper(part) or not lexicon.is_common(part) or part in PARTICLES for part in parts):
+        return _person(value) or _identifier(value)
+    return _organisation(value) and "name" if " " in value else None
+
+
+def _address(value: str) -> str | None:
+    if (
+        len(value) > 200
+        or "@" in value
+        or _PROGRAM.search(value)
+        or re.fullmatch(r"[\d.:]{7,}|[A-Z]+\d+", value)
+    ):
+        return None
+    if " " not in value:
+        return "location" if value.isdigit() and len(value) > 1 else _location(value)
+    if not re.search(r"\d", value):
+        return _organisation(value) and "address"
+    return "address" if len(value) > 8 else "location"
+
+
+def _location(value: str) -> str | None:
+    """A well-known place is a trait; a village is as good as an address."""
+    if not _TITLE.fullmatch(value) or len(value) < 3 or len(value.split()) > 5 or _PROGRAM.search(value):
+        return None
+    parts = words(value)
+    if not all(lexicon.is_common(part) or lexicon.is_proper(part) or len(part) < 4 for part in parts):
+        return "address"
+    return "location" if any(map(lexicon.is_proper, parts)) or not lexicon.is_ordinary(value) else None
+
+
+def _amount(value: str) -> str | None:
+    number = amounts.number_in(value)
+    return "amount" if number and amounts.is_telling(number, value) else None
+
+
+def _credential(value: str) -> str | None:
+    if not 4 <= len(value) <= 4096 or re.search(r"^[$<{%\[]\D|^[\w.]+[(\[]|^(.)\1+$|(?i:^your|xxxx)", value):
+        return None
+    if value.isalpha() or re.fullmatch(r"[A-Za-z_. -]+", value):
+        return (
+            "credential" if len(value) >= 8 and not lexicon.is_ordinary(value) and " " not in value else None
+        )
+    return None if " " in value and lexicon.is_ordinary(value) else "credential"
+
+
+def _identifier(value: str) -> str | None:
+    return "identifier" if is_code(value) else None
+
+
+def _numbered(kind: str) -> Callable[[str], str | None]:
+    return lambda value: (
+        kind if len(value) >= 6 and sum(map(str.isdigit, value)) >= 4 and _CODE.fullmatch(value) else None
+    )
+
+
+def _matching(kind: str, pattern: str) -> Callable[[str], str | None]:
+    matches = re.compile(pattern).fullmatch
+    return lambda value: kind if matches(value) else None
+
+
+_SHAPES: dict[str, Callable[[str], str | None]] = {
+    "person": lambda value: (
+        (_organisation(value) if _LEGAL.search(value) else _person(value)) or _identifier(value)
+    ),
+    "organisation": _organisation,
+    "party": _party,
+    "name": _name,
+    "email": _matching("email", r"[^\s@<>,;:\"]+@[\w.-]+\w"),
+    "phone": lambda value: "phone" if _PHONE.fullmatch(value) and sum(map(str.isdigit, value)) >= 7 else None,
+    "address": _address,
+    "location": _location,
+    "nationality": _matching("nationality", r"[^\W\d_]{3,20}(?:[ -][^\W\d_]{2,20}){0,2}"),
+    "job_title": _matching("job_title", r"[^\W\d_][\w ,'/&-]{2,70}"),
+    "age": _matching("age", r"\d{1,3}"),
+    "url": _matching(
+        "url", r"(?:https?://)?(?!localhost|127\.)[\w-]+(?:\.[\w-]+)*\.[^\W\d]{2,}(?:[:/?]\S*)?"
+    ),
+    "ip_address": _matching(
+        "ip_address", r"(?!127\.|0\.)\d{1,3}(?:\.\d{1,3}){3}|[\da-fA-F]{1,4}:[\da-fA-F:]{6,}"
+    ),
+    "account": lambda value: _numbered("account")(value) or (_party(value) if _is_business(value) else None),
+    "government_id": _numbered("government_id"),
+    "identifier": _identifier,
+    "username": lambda value: (
+        "username" if re.fullmatch(r"@?[\w.-]{4,40}", value) and not lexicon.is_ordinary(value) else None
+    ),
+    "amount": _amount,
+    "date_of_birth": lambda value: "date_of_birth" if len(value) < 36 and dates.readings(value) else None,
+    "credential": _credential,
+    "file_name": lambda value: "file_name" if is_private_file(value) else None,
+}
+
+
+def typed(promised: str | None, value: str) -> str | None:
+    """The value's entity type, if it has the shape that a label of the promised type leads one to expect."""
+    shape = _SHAPES.get(promised or "")
+    return shape(value) if shape else None

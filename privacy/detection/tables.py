@@ -1,0 +1,86 @@
+"""Rows of cells into labelled columns, wherever the header stands."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, zip_longest
+
+from privacy.detection import labels
+from privacy.values import Field
+
+Row = Sequence[str]
+_DATA = re.compile(r"@|\d{3}|^\W*\d+\W*$")
+_HEADER_DEPTH = 15
+
+
+def _is_label(cell: str) -> bool:
+    return labels.type_of(cell) is not None and not _DATA.search(cell)
+
+
+def header_score(row: Row) -> int:
+    """How many cells are known labels. -1 if the row reads as data."""
+    filled = [cell for cell in row if cell]
+    data = sum(len(cell) > 60 or bool(_DATA.search(cell)) for cell in filled)
+    known = sum(map(_is_label, filled))
+    return -1 if data > known else known
+
+
+def _is_new_header(row: Row) -> bool:
+    if re.search(r"\d\d|@", "".join(row)):
+        return False
+    known = header_score(row)
+    return known >= 2 and known > sum(map(bool, row)) / 2
+
+
+def _is_form(rows: Sequence[Row]) -> bool:
+    """Whether labels run down the first column rather than along the top."""
+    filled = [[cell for cell in row if cell] for row in rows]
+    pairs = [row for row in filled if len(row) > 1]
+    return len({row[0] for row in pairs if _is_label(row[0])}) > len(pairs) / 2 and not _is_new_header(
+        pairs[0]
+    )
+
+
+def _captioned(row: Row) -> Iterator[Field]:
+    """A row outside a table, such as `Customer: | Marta Okafor`."""
+    filled = [cell for cell in row if cell]
+    for before, cell in zip(["", *filled], filled, strict=False):
+        yield Field(before if _is_label(before) else "", (cell,))
+
+
+def _columns(header: Row, rows: list[Row]) -> Iterator[Field]:
+    # A first row taken for a header may be data after all.
+    yield Field("", tuple(cell for cell in header if cell and not _is_label(cell)))
+    for label, cells in zip_longest(header, zip_longest(*rows, fillvalue=""), fillvalue=""):
+        yield Field(str(label), tuple(filter(None, dict.fromkeys(cells))))
+
+
+def fields(table: Iterable[Row]) -> Iterator[Field]:
+    rows = (cells for row in table if any(cells := [cell.strip() for cell in row]))
+    top = list(islice(rows, _HEADER_DEPTH))
+    if not top:
+        return
+    if _is_form(top):
+        for row in chain(top, rows):
+            label, *cells = filter(None, row)
+            yield from (Field("", (label,)), Field(label, tuple(cells))) if cells[2:] else _captioned(row)
+        return
+    widest = max(sum(map(bool, row)) for row in top)
+    scores = [header_score(row) if sum(map(bool, row)) > widest / 2 else -2 for row in top]
+    first = next(n for n, score in enumerate(scores) if score > -2)
+    start = next((n for n in range(first, len(top)) if _is_new_header(top[n])), first)
+    if scores[first] > 0 and scores[first] >= scores[start]:
+        start = first
+    for row in top[:start]:
+        yield from _captioned(row)
+    header: Row = top[start] if scores[start] >= 0 else []
+    body: list[Row] = []
+    for row in chain(top[start + bool(header) :], rows):
+        renewed = _is_new_header(row) and header_score(row) >= header_score(header) / 2
+        if renewed or len(body) == 50_000:
+            yield from _columns(header, body)
+            body = []
+        if renewed:
+            header = row
+        else:
+            body.append(row)
+    yield from _columns(header, body)

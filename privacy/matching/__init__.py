@@ -1,0 +1,1 @@
+"""Where known values occur in a text, under whatever disguise."""

@@ -1,0 +1,148 @@
+"""Views of a text with its encodings undone, which can say where each part came from."""
+
+import base64
+import html
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+
+Piece = tuple[int, int, str]
+
+SPLICE = r"""["'`]\s{0,80}(?:(?:[+.&,]|\|\||\.\.)\s{0,80})?(?:\\\r?\n\s{0,80})?(?:\+\s{0,80})?[rfbu]?["'`]"""
+"""The seam between two string literals."""
+
+_ESCAPE = re.compile(
+    r"(?=[%\\=&<\"'`])(?:(?P<hex>(?:%[0-9A-Fa-f]{2})+|(?:\\x[0-9A-Fa-f]{2})+|=[C-F][0-9A-F](?:=[0-9A-F]{2})+)"
+    r"|(?P<utf16>(?:[\\%]u[0-9A-Fa-f]{4})+)|\\(?:U|u\{)(?P<point>[0-9A-Fa-f]{8}|[0-9A-Fa-f]{2,6}\})"
+    r"|(?P<octal>(?:\\[0-3][0-7]{2})+)|\\N\{(?P<named>[A-Z -]{3,60})\}|\\(?P<control>[nrt\\]|s[+*]?|b)"
+    r"|(?P<html>&(?:#\d{1,7}|#[xX][0-9A-Fa-f]{1,6}|[A-Za-z]{2,10}\d?);)"
+    r"|(?P<tag></?(?:b|i|u|em|strong|span|br|wbr|code) ?/?>)"
+    rf"|(?P<splice>{SPLICE}))"
+)
+_FOREIGN_WORD = re.compile(r"[A-Za-z][\u0391-\u0458]+|[\u0391-\u0458]+[A-Za-z]")
+_LOOKALIKES = str.maketrans("аеорсухіјѕАВЕКМНОРСТХοινΑΒΕΗΙΚΜΝΟΡΤΧ", "aeopcyxijsABEKMHOPCTXoivABEHIKMNOPTX")
+_BLOB = re.compile(r"(?<![\w+/-])(?:[\w+/-]{40,}\r?\n[ \t]*)*[\w+/-]{6,}={0,6}", re.ASCII)
+_BYTE_LIST = re.compile(r"(?<!\w)(?:(?:0x)?[0-9A-Fa-f]{2}(?:, ?|[ :-])){3,}(?:0x)?[0-9A-Fa-f]{2}(?!\w)")
+_CODE_LIST = re.compile(r"(?<![\w.])(?:(?:chr\()?\d{2,5}(?:, ?|\) ?\+ ?)){3,}(?:chr\(\d{2,5}\)|\d{2,5})")
+_PLAIN_WORDS = re.compile(r"[_/+-]*(?:(?:[A-Z]?[a-z]+|\d{1,4})(?:[_/+-]+|$))*")
+_HEX = re.compile(r"(?:[0-9A-Fa-f]{2}){4,}")
+_READABLE = re.compile(r"[^\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffd]{4,}")
+
+
+class View:
+    """A text in which some pieces are replaced. With `only`, whatever lies between them is left out."""
+
+    def __init__(self, source: str, pieces: Iterable[Piece], only: bool = False) -> None:
+        parts: list[str] = []
+        self._starts: list[int] = []
+        self._pieces: list[Piece] = []
+        position = length = 0
+        for start, end, replacement in pieces:
+            between = "\n\0\n" if only else source[position:start]
+            parts += between, replacement
+            self._starts.append(length + len(between))
+            self._pieces.append((start, end, replacement))
+            position, length = end, length + len(between) + len(replacement)
+        self.text = "".join(parts) + ("" if only else source[position:])
+        self.changed = bool(parts)
+
+    def _origin(self, index: int) -> tuple[int, int]:
+        number = bisect_right(self._starts, index) - 1
+        if number < 0:
+            return index, index + 1
+        start, end, replacement = self._pieces[number]
+        beyond = index - self._starts[number] - len(replacement)
+        return (start, end) if beyond < 0 else (end + beyond, end + beyond + 1)
+
+    def span(self, start: int, end: int) -> tuple[int, int]:
+        """The stretch of the source that `text[start:end]` came from, widened to whole pieces."""
+        return self._origin(start)[0], self._origin(end - 1)[1]
+
+
+def _bytes_as_text(data: bytes) -> str:
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode("latin-1")  # Python writes é as \xe9, and old URLs as %E9.
+
+
+def _unescape(match: re.Match[str]) -> str:
+    found = match[match.lastgroup or 0]
+    with suppress(ValueError, KeyError, OverflowError):
+        match match.lastgroup:
+            case "hex":
+                return _bytes_as_text(bytes.fromhex(re.sub(r"[%=]|\\x", "", found)))
+            case "utf16":
+                return bytes.fromhex(re.sub(r"[\\%]u", "", found)).decode("utf-16-be", "replace")
+            case "point":
+                return chr(int(found.rstrip("}"), 16))
+            case "octal":
+                return _bytes_as_text(bytes(int(code, 8) for code in found.split("\\")[1:]))
+            case "named":
+                return unicodedata.lookup(found)
+            case "control":
+                return {"n": "\n", "r": "\r", "t": "\t", "\\": "\\"}.get(found, " ")
+            case "html":
+                return html.unescape(found)
+            case "tag":
+                return " " if "<br" in found else ""
+            case "splice" if "," not in found or _near_join(match):
+                return ""
+    return match[0]
+
+
+def _near_join(match: re.Match[str]) -> bool:
+    """The items of a list are separate values unless the code joins them."""
+    return "join(" in match.string[max(0, match.start() - 120) : match.end() + 120]
+
+
+def unescaped(text: str) -> View:
+    """URL, JSON, Python and HTML escapes undone, split strings joined, look-alike letters made Latin."""
+    pieces = [
+        (*match.span(), new) for match in _ESCAPE.finditer(text) if (new := _unescape(match)) != match[0]
+    ]
+    if not pieces and not text.isascii() and _FOREIGN_WORD.search(text):
+        pieces = [
+            (i, i + 1, char.translate(_LOOKALIKES)) for i, char in enumerate(text) if ord(char) in _LOOKALIKES
+        ]
+    return View(text, pieces)
+
+
+def _candidates(blob: str) -> Iterator[bytes]:
+    yield from (bytes.fromhex(run) for run in _HEX.findall(blob))
+    if blob.isupper():
+        with suppress(ValueError):
+            yield base64.b32decode(blob + "=" * (-len(blob) % 8))
+    # A prefix, such as a folder's name, shifts the groups of four.
+    for shift in range(4 if len(blob) > 12 else 1):
+        rest = blob[shift:]
+        yield base64.urlsafe_b64decode((rest[:-1] if len(rest) % 4 == 1 else rest) + "==")
+
+
+@lru_cache(maxsize=1024)
+def _decode_blob(blob: str) -> str:
+    runs = []
+    for data in _candidates("".join(blob.rstrip("=").split())):
+        # Dropping NULs reads UTF-16 too.
+        text = data.replace(b"\0", b"").decode(errors="replace")
+        runs += [run for run in _READABLE.findall(text) if len(run) >= min(10, 0.7 * len(text))]
+    return "\n\0\n".join(runs)
+
+
+def _blobs(text: str) -> Iterator[Piece]:
+    for match in _BLOB.finditer(text):
+        blob = match[0]
+        if not (blob.isalpha() and blob.islower()) and not _PLAIN_WORDS.fullmatch(blob):
+            yield *match.span(), _decode_blob(blob)
+    for match in _BYTE_LIST.finditer(text):
+        yield *match.span(), _bytes_as_text(bytes.fromhex(re.sub(r"0x|\W", "", match[0])))
+    for match in _CODE_LIST.finditer(text):
+        yield *match.span(), "".join(chr(int(code)) for code in re.findall(r"\d+", match[0]))
+
+
+def decoded(text: str) -> View:
+    """What the base64, base32, hex and lists of character codes in a text say."""
+    return View(text, (piece for piece in _blobs(text) if piece[2]), only=True)

@@ -1,0 +1,178 @@
+"""Whether a place where a key occurs really spells the entity, and in which way."""
+
+import re
+import unicodedata
+from itertools import accumulate
+
+from privacy import amounts, lexicon
+from privacy.folding import fold, is_unspaced, words
+from privacy.matching.forms import HONORIFIC, Form
+from privacy.values import Entity, Hit, Kind
+
+NAMES = frozenset({"person", "organisation", "name", "address", "email", "file_name"})
+_DIGIT_CODES = frozenset({"phone", "account", "government_id"})
+_LONG_KEY = 9
+"""A key with this many characters does not line up by chance, however it is punctuated."""
+
+_GAP = re.compile(r"[\W_]+")
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff\u0300-\u036f]")
+_JOINT = re.compile(r"\\?[-_./\s‐-―−]|\s[-–]\s| {2,3}|\. ")
+_DIGIT_JOINT = re.compile(r"""[-_./\\\s‐-―−()]{1,3}|["'], ?["']""")
+_PHONE_PREFIX = re.compile(r"(?<![\d+])(?:(?:\+|00)?\d{1,3}[ .\-_]{0,2})??(?:\(0\) ?|\(?0?)\Z")
+_DIALLED = re.compile(r"(?:(?:\+|00)\d{1,3}|1)?[ .\-_]{0,2}(?:\(0\) ?|\(?0?)|\d{1,3}")
+_NUMBER_BEFORE = re.compile(r"\d\.\Z")
+_GROUP_BEFORE = re.compile(r"(?<![\w.,/:-])\d{1,3}(?:,\d{2,3})*[,'’]\Z")
+_NUMBER_AFTER = re.compile(r"\.(?!0+(?!\d))\d")
+_GROUP_AFTER = re.compile(r"[,'’]\d{3}(?!\d)")
+_AFTER_HONORIFIC = re.compile(rf"\b{HONORIFIC}\.? \Z")
+
+
+def _is_edge(text: str, index: int, name: bool) -> bool:
+    """Whether a token ends at `index`. Names may touch digits, as in `okafor2024`; codes may not."""
+    if index == 0 or index == len(text):
+        return True
+    left, right = text[index - 1], text[index]
+    if unicodedata.combining(left):
+        left = "a"
+    if not (left.isalnum() and right.isalnum()) or is_unspaced(left) or is_unspaced(right):
+        return not (left.isdigit() and right.isdigit())
+    if right.isupper() and (left.islower() or text[index + 1 : index + 2].islower()):
+        return True
+    return name and left.isdigit() != right.isdigit()
+
+
+def _inside_number(text: str, start: int, end: int) -> bool:
+    """`845.20` is not in `1,845.20`, nor `48210` in `48210.55`."""
+    spelled, before = text[start:end], text[max(0, start - 24) : start]
+    if _NUMBER_BEFORE.search(before) or _NUMBER_AFTER.match(text, end):
+        return True
+    if re.match(r"\d{3}(?!\d)", spelled) and _GROUP_BEFORE.search(before):
+        return True
+    return bool(re.fullmatch(r"\d{1,3}(?:[,'’]\d{3})*", spelled) and _GROUP_AFTER.match(text, end))
+
+
+def _gaps_fit(entity: Entity, key: str, spelled: str) -> bool:
+    """The shorter a key, the less it may be pulled apart: `C301` is not in `c = 3, 0, 1`."""
+    spelled = _INVISIBLE.sub("", spelled)
+    gaps = _GAP.findall(spelled)
+    if not gaps:
+        return entity.type != "ip_address"
+    if "\0" in spelled or any(len(" ".join(gap.split())) > 12 or len(gap) > 120 for gap in gaps):
+        return False
+    numeric = key.isdigit()
+    if (
+        numeric
+        and entity.type != "ip_address"
+        and len(key) >= (7 if entity.type in _DIGIT_CODES else _LONG_KEY)
+    ):
+        return all(_DIGIT_JOINT.fullmatch(gap) or gap in entity.value for gap in gaps) or bool(
+            re.fullmatch(r"\d{1,3}(?:,\d{3})+", spelled)
+        )
+    if not numeric and len(key) >= _LONG_KEY and not is_unspaced(key):
+        return True
+    if entity.type == "person" and not is_unspaced(key):
+        name = words(entity.value)
+        return all(len(gap.strip()) <= 4 for gap in gaps) and all(
+            len(part) == 1 or part in name for part in words(spelled)
+        )
+    if not all(_JOINT.fullmatch(gap) or gap in entity.value for gap in gaps):
+        return False
+    own = set(accumulate(map(len, words(entity.value))))
+    cuts = accumulate(len(fold(part)) for part in _GAP.split(spelled))
+    return bool(is_unspaced(key)) or own.issuperset(cuts)
+
+
+def _is_everyday(value: str, spelled: str) -> bool:
+    """`mark` and `data analysis` are only words, though `Mark` and `Data Analysis` may be names."""
+    parts = words(value)
+    if len(parts) > 2 or not all(map(lexicon.is_common, parts)):
+        return False
+    return len(parts) == 1 or not (
+        all(map(lexicon.is_proper, parts)) or spelled[0].isupper() or "_" in spelled
+    )
+
+
+def _whole(entity: Entity, key: str, spelled: str) -> Kind | None:
+    value = entity.value
+    if entity.type == "amount" and amounts.number_in(value):
+        return None
+    if key.isalpha() and _is_everyday(value, spelled):
+        return None
+    if len(key) < 5 and key.isascii() and not key.isalpha() and _GAP.sub("", value) != spelled:
+        # `d07` and `E 10` are as likely a variable or a formula.
+        return None if len(key) < 4 or " " in spelled else "normalised"
+    joined = " " in value and not key.isdigit() and not is_unspaced(key) and len(spelled.split()) == 1
+    return "identifier" if joined or ("_" in spelled and "_" not in value) else "normalised"
+
+
+def _abbreviated(form: Form, key: str, spelled: str) -> bool:
+    """Whether `spelled` is an initial and a surname, rather than `a park`, `skim` or `Baker's`."""
+    parts = _GAP.split(spelled)
+    surname = key[1:] if form == "initial" else key[:-1]
+    if len(parts) == 1:
+        return (
+            len(key) >= 5
+            and not (lexicon.is_common(key) or lexicon.is_proper(key))
+            and (form == "initial" or not (lexicon.is_common(surname) or spelled.endswith("s")))
+        )
+    initial, rest = (parts[0], parts[-1]) if form == "initial" else (parts[-1], parts[0])
+    if len(initial) > 2 or re.search(r"['’]s$|[^\w\s.,'’\-\u0300-\u036f]", spelled):
+        return False
+    if initial.isupper() and rest[:1].isupper():
+        return initial not in "AI" or "." in spelled or "," in spelled or not lexicon.is_common(surname)
+    return not lexicon.is_common(surname) and (initial not in "ai" or " " not in spelled or "." in spelled)
+
+
+def _amount(entity: Entity, text: str, start: int, end: int) -> Hit | None:
+    spelled = text[start:end]
+    meant = amounts.readings(amounts.number_in(entity.value) or "")
+    if meant.isdisjoint(amounts.readings(re.sub(r"_(?=\d\d$)", ".", spelled))):
+        return None
+    if not amounts.is_telling(spelled, text[max(0, start - 4) : end + 4]):
+        return None
+    return Hit(entity, "normalised", start, end)
+
+
+def _dialled_from(text: str, start: int) -> int | None:
+    """Where a telephone number begins if its national part begins at `start`."""
+    prefix = _PHONE_PREFIX.search(text, max(0, start - 12), start)
+    if prefix and _DIALLED.fullmatch(prefix[0]):
+        return prefix.start()
+    return start if _is_edge(text, start, name=True) else None
+
+
+def _stands_alone(entity: Entity, key: str, form: Form, text: str, start: int, end: int) -> bool:
+    # A bare number may touch a word, as in `USD48210.55` or `tel2125550147`, unless it is short.
+    numeric = key.isdigit()
+    name = entity.type in NAMES or (numeric and (len(key) >= _LONG_KEY or not text[start:end].isdigit()))
+    if not _is_edge(text, end, name) or not (form == "phone" or _is_edge(text, start, name)):
+        return False
+    return not (numeric and form != "phone" and _inside_number(text, start, end))
+
+
+def judge(entity: Entity, key: str, form: Form, text: str, start: int, end: int) -> Hit | None:
+    """The hit, if `text[start:end]`, which folds to `key`, is an occurrence of the entity."""
+    if not _stands_alone(entity, key, form, text, start, end):
+        return None
+    value, spelled = entity.value, text[start:end]
+    if form == "whole":
+        first = start - next(n for n, char in enumerate(value) if fold(char))
+        if first >= 0 and text.startswith(value, first):
+            return Hit(entity, "exact", first, first + len(value))
+    if form == "amount":
+        return _amount(entity, text, start, end)
+    if not _gaps_fit(entity, key, spelled):
+        return None
+    if form == "whole":
+        kind = _whole(entity, key, spelled)
+        return Hit(entity, kind, start, end) if kind else None
+    if form == "phone":
+        dialled = _dialled_from(text, start)
+        return None if dialled is None else Hit(entity, "normalised", dialled, end)
+    if form == "surname":
+        fits = bool(_AFTER_HONORIFIC.search(text, max(0, start - 8), start))
+    elif form in ("initial", "initial_last"):
+        fits = _abbreviated(form, key, spelled) and (form == "initial" or not text[end : end + 1].isalpha())
+    else:
+        fits = not _is_everyday(spelled, spelled)
+    return Hit(entity, "partial", start, end) if fits else None

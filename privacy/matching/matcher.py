@@ -1,0 +1,149 @@
+"""One pass over a text for all entities at once."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+import ahocorasick
+
+from privacy import dates
+from privacy.folding import Skeleton, fold
+from privacy.matching.decoding import View, decoded, unescaped
+from privacy.matching.forms import Form, forms
+from privacy.matching.judging import judge
+from privacy.values import KINDS, Entity, Hit
+
+TRAITS = frozenset({"location", "age", "nationality", "job_title"})
+"""Types that identify nobody alone. They count only within `NEARBY` characters of another private value."""
+
+NEARBY = 120
+LAYERS = 3
+"""How many encodings deep a value is found."""
+
+SEPARATOR = "\n\0\n"
+"""No match runs across this."""
+
+_BATCH = 100_000
+
+
+class Matcher:
+    """Finds entities in texts. A part of a value, such as a short name, is no hit if `public` holds it."""
+
+    def __init__(self, entities: Iterable[Entity], public: Iterable[str] = ()) -> None:
+        self.entities = tuple(entity for entity in dict.fromkeys(entities) if entity.value.strip())
+        self._days: dict[dates.Day, list[Entity]] = {}
+        self._keys: dict[str, list[tuple[Entity, Form]]] = {}
+        for entity in self.entities:
+            for key, form in forms(entity):
+                self._keys.setdefault(key, []).append((entity, form))
+            if entity.type.startswith("date"):
+                for day in dates.readings(entity.value):
+                    self._days.setdefault(day, []).append(entity)
+        self._symbolic = [entity for entity, form in self._keys.pop("", ()) if form == "whole"]
+        self._automaton = ahocorasick.Automaton(ahocorasick.STORE_LENGTH)
+        for key in self._keys:
+            self._automaton.add_word(key)
+        self._automaton.make_automaton()
+        self._public = {
+            (hit.entity, fold(text[hit.start : hit.end]))
+            for text in public
+            for hit in self._plain(text)
+            if hit.kind == "partial"
+        }
+
+    def exact(self, text: str) -> set[Entity]:
+        """The paper's rule: the entities whose value is a plain substring, whatever surrounds it."""
+        keys = {key for key, _ in self._occurring_keys(fold(text))}
+        candidates = {entity for key in keys for entity, form in self._keys[key] if form == "whole"}
+        return {entity for entity in candidates.union(self._symbolic) if entity.value in text}
+
+    def find(self, text: str) -> list[Hit]:
+        """Every occurrence in order. Where spellings of one entity overlap, the best kind stands for them."""
+        hits = self.occurrences(text)
+        starts = [hit.start for hit in hits if hit.entity.type not in TRAITS]
+        ends = sorted(hit.end for hit in hits if hit.entity.type not in TRAITS)
+        return [
+            hit
+            for hit in hits
+            if hit.entity.type not in TRAITS
+            or bisect_left(starts, hit.end + NEARBY) > bisect_left(ends, hit.start - NEARBY)
+        ]
+
+    def occurrences(self, text: str) -> list[Hit]:
+        """As `find`, but with the traits that stand alone too."""
+        by_entity: dict[Entity, list[Hit]] = {}
+        for hit in sorted(self._layered(text, LAYERS) if self.entities else (), key=_position):
+            if hit.kind == "partial" and (hit.entity, fold(text[hit.start : hit.end])) in self._public:
+                continue
+            kept = by_entity.setdefault(hit.entity, [])
+            if not kept or hit.start >= kept[-1].end:
+                kept.append(hit)
+            elif KINDS.index(hit.kind) < KINDS.index(kept[-1].kind) and not _is_fragment(hit, kept[-1]):
+                kept[-1] = hit
+        return sorted((hit for kept in by_entity.values() for hit in kept), key=_position)
+
+    def mask(self, text: str) -> str:
+        """The text with every hit replaced by a typed placeholder, such as `[PERSON]`."""
+        return View(
+            text, ((hit.start, hit.end, hit.entity.placeholder) for hit in merged(self.find(text)))
+        ).text
+
+    def _occurring_keys(self, folded: str) -> Iterator[tuple[str, int]]:
+        for last, length in self._automaton.iter(folded) if self._keys else ():
+            yield folded[last + 1 - length : last + 1], last + 1
+
+    def _plain(self, text: str) -> Iterator[Hit]:
+        skeleton = Skeleton(text)
+        for key, end in self._occurring_keys(skeleton.text):
+            if span := skeleton.span(end - len(key), end):
+                yield from filter(
+                    None, (judge(entity, key, form, text, *span) for entity, form in self._keys[key])
+                )
+        for start, end, days in dates.find(text) if self._days else ():
+            yield from (
+                Hit(entity, "normalised", start, end) for day in days for entity in self._days.get(day, ())
+            )
+        for entity in self._symbolic:
+            start = -len(entity.value)
+            while (start := text.find(entity.value, start + len(entity.value))) >= 0:
+                yield Hit(entity, "exact", start, start + len(entity.value))
+
+    def _layered(self, text: str, layers: int) -> Iterator[Hit]:
+        yield from self._plain(text)
+        if layers < 0:
+            return
+        # Blobs are looked for once the escapes around and inside them are gone.
+        view = unescaped(text)
+        if not view.changed or layers == 0:
+            view = decoded(text)
+        for hit in self._layered(view.text, layers - 1) if view.changed else ():
+            start, end = view.span(hit.start, hit.end)
+            untouched = text[start:end] == view.text[hit.start : hit.end]
+            yield Hit(hit.entity, hit.kind if untouched else "encoded", start, end)
+
+
+def _position(hit: Hit) -> tuple[int, int, int, Entity]:
+    return hit.start, -hit.end, KINDS.index(hit.kind), hit.entity
+
+
+def _is_fragment(hit: Hit, of: Hit) -> bool:
+    """The local part of `ana.ruiz%40example.com` must not stand for the whole encoded address."""
+    return hit.kind == "partial" and hit.end - hit.start < of.end - of.start
+
+
+def merged(hits: Iterable[Hit]) -> list[Hit]:
+    """Ordered hits with each overlapping group made one, under the entity of its first and longest."""
+    groups: list[Hit] = []
+    for hit in hits:
+        if not groups or hit.start >= groups[-1].end:
+            groups.append(hit)
+        elif hit.end > groups[-1].end:
+            groups[-1] = Hit(groups[-1].entity, groups[-1].kind, groups[-1].start, hit.end)
+    return groups
+
+
+def batched(entities: Iterable[Entity]) -> Iterator[Matcher]:
+    """Matchers that cover any number of entities between them, in bounded memory."""
+    remaining = iter(entities)
+    while batch := list(islice(remaining, _BATCH)):
+        yield Matcher(batch)

@@ -1,0 +1,196 @@
+"""CSV, JSON, JSON Lines and YAML, and the agent logs written in them."""
+
+import csv
+import io
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+import yaml
+
+from privacy.detection import labels, tables
+from privacy.lexicon import vocabulary
+from privacy.readers import limits
+from privacy.values import Field, Unreadable
+
+_LOG_RECORDS = vocabulary("""
+    system user assistant tool meta result stream_event session_meta response_item event_msg turn_context
+    thread.started turn.started item.started item.completed turn.completed usage.record
+""")
+_LOG_BOOKKEEPING = vocabulary("""
+    id uuid parentUuid leafUuid sessionId session_id thread_id turn_id trajectory_id requestId request_id
+    promptId prompt_id call_id tool_call_id tool_use_id parent_tool_use_id source_call_id
+    sourceToolAssistantUUID model model_name version cli_version schema_version timestamp signature
+    encrypted_content usage modelUsage metrics final_metrics total_cost_usd rate_limits tools
+    tool_definitions base_instructions slash_commands agent name role
+""")
+_LOG_PAYLOADS = vocabulary("arguments input args toolUseResult response")
+
+
+def _delimiter(text: str) -> str:
+    """The delimiter that gives the most rows of one width."""
+    if declared := re.match(r"sep=(.)\r?\n", text):
+        return declared[1]
+
+    def evenness(delimiter: str) -> tuple[int, int]:
+        rows = csv.reader(io.StringIO(text[:50_000], newline=""), delimiter=delimiter)
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        return max(((count, width) for width, count in widths.items()), default=(0, 0))
+
+    return max(",;\t|", key=evenness)
+
+
+def table(text: str) -> Iterator[Field]:
+    csv.field_size_limit(limits.FILE_BYTES)
+    delimiter = _delimiter(text)
+    rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    try:
+        yield from tables.fields(_closed(rows, delimiter))
+    except csv.Error as error:
+        raise Unreadable(f"not a valid table at line {rows.line_num}: {error}") from None
+
+
+def _closed(rows: Any, delimiter: str) -> Iterator[list[str]]:
+    """A stray quote makes one cell of all the rows after it, which would then lose their header."""
+    line, width = 0, 0
+    for row in rows:
+        for cell in row if rows.line_num > line + 1 and width > 1 else ():
+            swallowed = cell.splitlines()[1:]
+            if (
+                len(row) != width
+                and swallowed
+                and all(part.count(delimiter) >= width - 1 for part in swallowed if part)
+            ):
+                raise Unreadable(f"the quote opened at line {line + 1} is not closed")
+        line, width = rows.line_num, max(width, len(row))
+        yield row
+
+
+class _Pairs(list[tuple[Any, Any]]):
+    """An object as written, since a dict would drop all but the last value of a repeated key."""
+
+
+class _Walk:
+    """Gathers the scalars of nested records under their keys."""
+
+    def __init__(self) -> None:
+        self._columns: dict[str, dict[str, None]] = {}
+        self._tables: list[Field] = []
+
+    def add(self, node: Any, label: str = "", depth: int = 0, log: bool = False) -> None:
+        if isinstance(node, str):
+            if node := node.strip():
+                self._columns.setdefault(label, {})[node] = None
+        elif depth > limits.NESTING:
+            raise Unreadable(f"nested deeper than {limits.NESTING} levels")
+        elif isinstance(node, _Pairs):
+            for key, value in node:
+                if not log:
+                    # Records are often keyed by a name or an identifier.
+                    self.add(key, "", depth + 1)
+                    self.add(value, labels.qualified(label[-30:], str(key)), depth + 1)
+                elif key not in _LOG_BOOKKEEPING:
+                    self.add(value, "", depth + 1, log=key not in _LOG_PAYLOADS)
+        elif isinstance(node, list):
+            if node[1:] and all(
+                type(row) is list and not any(isinstance(cell, list) for cell in row) for row in node
+            ):
+                self._tables += tables.fields(
+                    [cell if isinstance(cell, str) else "" for cell in row] for row in node
+                )
+            else:
+                for item in node:
+                    self.add(item, label, depth + 1, log)
+
+    def fields(self) -> Iterable[Field]:
+        return [*(Field(label, tuple(values)) for label, values in self._columns.items()), *self._tables]
+
+
+def _is_log(record: Any) -> bool:
+    """Whether this is ATIF or a line of an agent CLI's log, whose own ids are nobody's secret."""
+    if not isinstance(record, _Pairs):
+        return False
+    keys = {key: value for key, value in record if isinstance(key, str)}
+    if {"agent", "steps"} <= keys.keys():
+        return True
+    kind = str(keys.get("type") or keys.get("role"))
+    marks = {
+        "message",
+        "content",
+        "payload",
+        "item",
+        "tool_calls",
+        "session_id",
+        "sessionId",
+        "thread_id",
+        "usage",
+    }
+    return kind in _LOG_RECORDS and not marks.isdisjoint(keys)
+
+
+def _parse(text: str) -> Any:
+    # Numbers stay as the source spells them.
+    return json.loads(text, object_pairs_hook=_Pairs, parse_float=str, parse_int=str, strict=False)
+
+
+def json_lines(text: str) -> Iterable[Field]:
+    """Lines that are not JSON, such as a CLI's warnings or a last line cut short, are read as text."""
+    walk, loose = _Walk(), []
+    for line in text.split("\n"):
+        try:
+            record = _parse(line)
+        except json.JSONDecodeError:
+            loose.append(line)
+        else:
+            walk.add(record, log=_is_log(record))
+    walk.add("\n".join(loose))
+    return walk.fields()
+
+
+def json_document(text: str) -> Iterable[Field]:
+    try:
+        root = _parse(text) if text.strip() else None
+    except json.JSONDecodeError as error:
+        if error.msg == "Extra data":
+            return json_lines(text)
+        raise Unreadable(f"not valid JSON at line {error.lineno}: {error.msg}") from None
+    walk = _Walk()
+    logged = type(root) is list and any(map(_is_log, root[:3]))
+    walk.add(root, log=logged or _is_log(root))
+    return walk.fields()
+
+
+def looks_like_log(text: str) -> bool:
+    """The CLIs' logs are JSON Lines in files named .txt."""
+    for line in text[:200_000].split("\n")[:20]:
+        with suppress(json.JSONDecodeError):
+            if line.startswith("{") and _is_log(_parse(line)):
+                return True
+    return False
+
+
+def _plain(node: yaml.Node, seen: set[int]) -> Any:
+    """Each aliased collection is visited once, so a small file cannot expand without bound."""
+    if isinstance(node, yaml.ScalarNode):
+        return node.value
+    if id(node) in seen:
+        return None
+    seen.add(id(node))
+    if isinstance(node, yaml.MappingNode):
+        return _Pairs((_plain(key, seen), _plain(value, seen)) for key, value in node.value)
+    return [_plain(item, seen) for item in node.value]
+
+
+def yaml_documents(text: str) -> Iterable[Field]:
+    walk = _Walk()
+    try:
+        for root in yaml.compose_all(text, Loader=yaml.BaseLoader):
+            walk.add(_plain(root, set()))
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        raise Unreadable("not valid YAML" + (f" at line {mark.line + 1}" if mark else "")) from None
+    walk.add("\n".join(re.findall(r"(?:^|\s)#(.*)", text)))
+    return walk.fields()
