@@ -23,7 +23,11 @@ def identity() -> dict[str, str]:
 @cache
 def _environment() -> Environment:
     environment = Environment(
-        loader=FileSystemLoader(_ROOT), undefined=StrictUndefined, trim_blocks=True, auto_reload=False
+        loader=FileSystemLoader(_ROOT),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
     )
     environment.filters["clip"] = clip
     return environment
