@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from fedskill.errors import BadInput
 from fedskill.values.base import slug
-from fedskill.values.roster import ModelSpec, Roster, Seat
+from fedskill.values.roster import Roster
 from fedskill.values.settings import Setting
 
 Config = TypeVar("Config", bound=BaseModel)
@@ -39,16 +39,16 @@ def roster(name: str) -> Roster:
     return _parse(path, Roster)
 
 
-def single_model(model: str, api_base: str | None) -> Roster:
+def single_model(model: str, api_base: str | None, max_tokens: int | None, max_turns: int | None) -> Roster:
     """One model in every role, on the built-in agent."""
     name = slug(model.rpartition("/")[2])
-    try:
-        spec = ModelSpec(model=model, api_base=api_base)
-    except ValidationError:
-        raise BadInput(
-            "--api-base must be a URL such as http://127.0.0.1:8080/v1, with no password"
-        ) from None
-    return Roster(name=name, models={name: spec}, seats=(Seat(model=name),), server=name)
+    spec = _given(model=model, api_base=api_base, max_output_tokens=max_tokens)
+    fields = _given(name=name, models={name: spec}, seats=[{"model": name}], server=name, max_turns=max_turns)
+    return _validated(fields, Roster, "--model")
+
+
+def _given(**fields: object) -> dict[str, object]:
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def _setting(path: Path) -> Setting:
@@ -62,15 +62,23 @@ def _setting(path: Path) -> Setting:
 def _parse(path: Path, kind: type[Config]) -> Config:
     try:
         fields = yaml.load(_text(path), _Loader)
-        if not isinstance(fields, dict):
-            raise BadInput(f"{path}: expected `field: value` lines")
-        return kind.model_validate(fields | {"name": path.stem})
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else "?"
+        raise BadInput(f"{path}, line {line}: not valid YAML: {error.problem}") from None
     except yaml.YAMLError as error:
-        raise BadInput(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
+        raise BadInput(f"{path}: not valid YAML: {str(error).splitlines()[0]}") from None
+    if not isinstance(fields, dict):
+        raise BadInput(f"{path}: expected `field: value` lines")
+    return _validated(fields | {"name": path.stem}, kind, str(path))
+
+
+def _validated(fields: dict[str, object], kind: type[Config], source: str) -> Config:
+    try:
+        return kind.model_validate(fields)
     except ValidationError as error:
         # Never the value itself: a key pasted into the wrong field must not be printed.
         faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}".removeprefix(": ") for e in error.errors())
-        raise BadInput(f"{path}: {'; '.join(faults)}") from None
+        raise BadInput(f"{source}: {'; '.join(faults)}") from None
 
 
 def _text(path: Path) -> str:
@@ -90,5 +98,5 @@ class _Loader(yaml.SafeLoader):
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         names = [name.value for name, _ in node.value]
         if twice := next((name for name in names if names.count(name) > 1), None):
-            raise yaml.YAMLError(f"`{twice}` is given twice, below line {node.start_mark.line}")
+            raise yaml.YAMLError(f"`{twice}` is given twice, from line {node.start_mark.line + 1} on")
         return super().construct_mapping(node, deep)

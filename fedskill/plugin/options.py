@@ -20,6 +20,8 @@ _SELECT_THE_RUN = (
     "models",
     "model",
     "api_base",
+    "max_tokens",
+    "max_turns",
     "tasks",
     "sandbox",
     "ner",
@@ -37,6 +39,8 @@ def declare(add: Callable[..., object]) -> None:
     add("--models", metavar="NAME|FILE", help="the roster (default: simulated)")
     add("--model", metavar="LITELLM_NAME", help="this model in every role, on the built-in agent")
     add("--api-base", metavar="URL", help="where --model is served")
+    add("--max-tokens", type=int, metavar="N", help="the longest reply of --model (default: 8192)")
+    add("--max-turns", type=_count, metavar="N", help="the most turns of --model on one task (default: 30)")
     add("--setting-file", type=_path, action="append", default=[], metavar="FILE", help="one more setting")
     add("--tasks", type=_path, metavar="DIR", help="a folder of Harbor families (default: the built-in ones)")
     add("--evolver", action="append", default=[], metavar="NAME", help="repeatable (default: reflect)")
@@ -125,13 +129,14 @@ def _affordable(given: argparse.Namespace) -> Roster:
 def chosen_roster(given: argparse.Namespace) -> Roster:
     if given.model and given.models:
         raise BadInput("give --model or --models, not both")
-    if given.api_base and not given.model:
-        raise BadInput("--api-base goes with --model; a roster has an `api_base` for each model")
-    return (
-        config.single_model(given.model, given.api_base)
-        if given.model
-        else config.roster(given.models or "simulated")
-    )
+    details = (given.api_base, given.max_tokens, given.max_turns)
+    if given.model:
+        return config.single_model(given.model, *details)
+    if any(detail is not None for detail in details):
+        raise BadInput(
+            "--api-base, --max-tokens and --max-turns go with --model; a roster has fields for them"
+        )
+    return config.roster(given.models or "simulated")
 
 
 def _path(text: str) -> Path:
