@@ -1,0 +1,36 @@
+"""Write a run's tables, figures and page again from its stored records."""
+
+import argparse
+from pathlib import Path
+
+from fedskill.errors import BadInput
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "folders",
+        nargs="*",
+        type=Path,
+        metavar="RUN_DIR",
+        help="several are pooled where roster and tasks agree (default: the newest run under reports/)",
+    )
+    parser.add_argument(
+        "--out", type=Path, metavar="DIR", help="default: the run folder, or a new one beside several"
+    )
+    parser.add_argument(
+        "--bundle", action="store_true", help="also pack the report and the masked records as bundle.zip"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from fedskill.report import write
+
+    print(write(args.folders or [_newest_run()], args.out, bundle=args.bundle))
+    return 0
+
+
+def _newest_run() -> Path:
+    runs = list(Path("reports").glob("*/run.json"))
+    if not runs:
+        raise BadInput("there is no run under reports/: name a run folder")
+    return max(runs, key=lambda path: path.stat().st_mtime).parent

@@ -1,0 +1,35 @@
+"""Tables, figures and a page from a run's shareable records. It runs nothing and never opens `private/`.
+
+`fedskill.report.pairing.compare` is the paired comparison on its own.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from fedskill.errors import BadInput
+from fedskill.store import write_atomically
+
+BUNDLE = "bundle.zip"
+
+
+def write(folders: Sequence[Path], out: Path | None = None, *, bundle: bool = False) -> str:
+    """Write the report of these run folders, and return its summary for the terminal."""
+    # pandas and matplotlib take a second to import, which collecting tests should not pay.
+    from fedskill.report import analysis, documents, output, pools
+
+    if not folders:
+        raise BadInput("a report needs a run folder")
+    out = out or output.default_folder(folders)
+    analyses = [analysis.analyse(pool) for pool in pools.load(folders)]
+    files = output.render(analyses)
+    try:
+        output.save(files, out)
+        if bundle:
+            write_atomically(out / BUNDLE, output.bundle(analyses, files))
+    except OSError as error:
+        raise BadInput(f"cannot write the report to {out}: {error.strerror}") from error
+    names = sorted({name.partition("/")[0] + "/" * ("/" in name) for name in files})
+    where = f"Written to {out}: {', '.join(names)}"
+    if bundle:
+        where += f"\nThe shareable part is packed in {out / BUNDLE}"
+    return f"{documents.summary(analyses)}\n\n{where}"

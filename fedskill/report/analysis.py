@@ -1,0 +1,43 @@
+"""Everything that a report says about one pool, before it takes a format."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from fedskill.report.pools import Pool
+from fedskill.report.table import Table
+from fedskill.report.tables import costs, gains, health, leaks, learning, overview, probes, rewards
+
+
+@dataclass(frozen=True)
+class Analysis:
+    pool: Pool
+    sections: dict[str, list[Table]]
+
+    @cached_property
+    def tables(self) -> dict[str, Table]:
+        return {table.name: table for tables in self.sections.values() for table in tables}
+
+    def titled(self, title: str) -> str:
+        """A title that stays true when its table or figure is copied out of the report."""
+        marks = [mark for mark in (self.pool.name, "simulated" if self.pool.simulated else "") if mark]
+        return f"{title} ({', '.join(marks)})" if marks else title
+
+
+def analyse(pool: Pool) -> Analysis:
+    paired = gains.pairings(pool)
+    comparison, contrasts = gains.comparisons(paired)
+    success, cost, leakage = rewards.success(pool), costs.cost(pool), leaks.leakage(pool)
+    sections = {
+        "Overview": [overview.overview(pool, success, comparison, cost, leakage)],
+        "Reward": [
+            *(comparison, contrasts, rewards.reward(pool), success, rewards.families(pool)),
+            *gains.side_by_side(paired),
+        ],
+        "Leakage": [
+            *(leakage, leaks.by_type(pool), leaks.by_kind(pool), leaks.by_round(pool)),
+            *(probes.flow(pool), probes.canaries(pool), probes.detector(pool), probes.reconstruction(pool)),
+        ],
+        "Cost and skills": [cost, learning.rounds(pool), learning.skill_use(pool)],
+        "Health": [health.health(pool), health.problems(pool), health.notes(pool)],
+    }
+    return Analysis(pool, sections)

@@ -1,0 +1,94 @@
+"""Tables as terminal text, Markdown, LaTeX and CSV. In each, text from models and tasks stays text."""
+
+import re
+from collections.abc import Callable, Sequence
+
+import pandas as pd
+from tabulate import tabulate
+
+from fedskill.report.table import Row, Table
+
+_LATEX = str.maketrans(
+    {character: "\\" + character for character in "&%$#_{}"}
+    # After a row's `\\`, a bracket or a star would be read as its argument.
+    | {character: "{" + character + "}" for character in "[]*"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "≥": r"$\geq$"}
+)
+
+
+def plain(text: str) -> str:
+    """One line, without the control characters that a terminal would obey."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def markdown_text(text: str) -> str:
+    # An underscore inside a word marks nothing, and escaping it would disfigure every setting's name.
+    marks = r"[\\`*\[\]|~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|&(?=#?\w+;)"
+    return re.sub(marks, r"\\\g<0>", plain(text)).replace("<", "&lt;").replace(">", "&gt;")
+
+
+def markdown_code(text: str) -> str:
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {plain(text)} {fence}" if "`" in text else f"`{plain(text)}`"
+
+
+def latex_text(text: str) -> str:
+    return plain(text).translate(_LATEX)
+
+
+def terminal(table: Table, title: str) -> str:
+    return f"{plain(title)}\n{_grid(table, 'simple', plain)}"
+
+
+def markdown(table: Table, title: str) -> str:
+    grid = _grid(table, "pipe", markdown_text)
+    return f"### {markdown_text(title)}\n\n{markdown_text(table.caption)}\n\n{grid}\n"
+
+
+def latex(table: Table, title: str) -> str:
+    """A float that needs the booktabs package."""
+    head, *body = (" & ".join(line) + r" \\" for line in _lines(table, latex_text))
+    columns = "".join(side[0] for side in _sides(table))
+    return "\n".join(
+        [
+            r"\begin{table}",
+            r"\centering\small",
+            rf"\caption{{{latex_text(f'{title}. {table.caption}')}}}",
+            rf"\begin{{tabular}}{{{columns}}}",
+            *(r"\toprule", head, r"\midrule", *body, r"\bottomrule"),
+            r"\end{tabular}",
+            r"\end{table}",
+            "",
+        ]
+    )
+
+
+def csv(rows: Sequence[Row], first: Sequence[str] = ()) -> str:
+    """The columns in `first` lead, and stand even where there is no row. Unknown is an empty field."""
+    columns = list(dict.fromkeys([*first, *(column for row in rows for column in row)]))
+    fields = [[_field(row.get(column)) for column in columns] for row in rows]
+    frame = pd.DataFrame(fields, columns=[_field(column) for column in columns], dtype=object)
+    return str(frame.to_csv(index=False, lineterminator="\n"))
+
+
+def _field(value: object) -> object:
+    if isinstance(value, float):
+        return float(f"{value:z.12g}")
+    if isinstance(value, str):
+        # A spreadsheet runs a field that starts like a formula, unless an apostrophe leads.
+        return re.sub(r"^(?=\s*[=+\-@])", "'", plain(value))
+    return value
+
+
+def _lines(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
+    return [[escape(text) for text in line] for line in (table.shown[0], *(r.values() for r in table.shown))]
+
+
+def _sides(table: Table) -> list[str]:
+    return ["left" if place < table.labels else "right" for place in range(len(table.shown[0]))]
+
+
+def _grid(table: Table, style: str, escape: Callable[[str], str]) -> str:
+    head, *body = _lines(table, escape)
+    return tabulate(body, head, tablefmt=style, disable_numparse=True, colalign=_sides(table))

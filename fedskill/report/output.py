@@ -1,0 +1,58 @@
+"""The report's files on disk."""
+
+import io
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from fedskill.report import documents
+from fedskill.report.analysis import Analysis
+from fedskill.store import write_atomically
+from fedskill.values.base import digest, slug
+
+LISTING = ".report-files"
+
+
+def render(analyses: Sequence[Analysis]) -> dict[str, bytes]:
+    texts = {"report.md": documents.markdown(analyses), **documents.table_files(analyses)}
+    return {name: text.encode(errors="replace") for name, text in texts.items()}
+
+
+def default_folder(folders: Sequence[Path]) -> Path:
+    """A single run's own folder; for several, one of its own beside the first."""
+    distinct = sorted({folder.resolve() for folder in folders})
+    if len(distinct) == 1:
+        return folders[0]
+    return distinct[0].parent / f"combined-{digest(distinct)[:8]}"
+
+
+def save(files: dict[str, bytes], out: Path) -> None:
+    """Also removes what an earlier report wrote and this one does not, since its figures are stale."""
+    listing = out / LISTING
+    earlier = set(listing.read_text("utf-8", "replace").splitlines()) if listing.exists() else set()
+    for name, data in files.items():
+        write_atomically(out / name, data)
+    for path in [*out.glob("tables/*"), *out.glob("figures/*")]:
+        if path.relative_to(out).as_posix() in earlier - files.keys():
+            path.unlink(missing_ok=True)
+    write_atomically(listing, "\n".join(sorted(files)).encode())
+
+
+def bundle(analyses: Sequence[Analysis], files: dict[str, bytes]) -> bytes:
+    """A zip of the report and its records. It is built from what was read: no file is copied."""
+    members = dict(files)
+    for pool in (analysis.pool for analysis in analyses):
+        folder = f"runs/{slug(pool.name)}/" if pool.name else ""
+        members[f"{folder}run.json"] = pool.as_one_run().model_dump_json().encode()
+        for record in pool.cells:
+            cell = f"{folder}cells/{record.cell.id.replace('/', '_')}"
+            members[f"{cell}/cell.json"] = record.model_dump_json().encode()
+            if detail := pool.details.get(record.cell):
+                members[f"{cell}/detail.json"] = detail.model_dump_json().encode()
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, data in sorted(members.items()):
+            member = zipfile.ZipInfo(name)
+            member.external_attr = 0o644 << 16
+            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()

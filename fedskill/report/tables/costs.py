@@ -1,0 +1,94 @@
+"""Tokens and money, by role."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import get_args
+
+from fedskill.report.pools import Pool, by_family
+from fedskill.report.stats import ratio
+from fedskill.report.table import UNKNOWN, Row, Table, Worded, arm_of, bounds, dollars, number, percent, span
+from fedskill.report.tables.rewards import ALL, tally, trials_of
+from fedskill.values.records import CellRecord
+from fedskill.values.usage import Role, Usage
+from privacy.rates import resampled
+
+ROLES: tuple[Role, ...] = get_args(Role)
+METHOD_ROLES = tuple(role for role in ROLES if role != "judge")
+PARTS = {"tokens": ("prompt_tokens", "completion_tokens"), "cost_usd": ("cost_usd",)}
+
+
+def cost(pool: Pool) -> Table:
+    rows = []
+    for arm, records in pool.arms.items():
+        whole = _spending(records, METHOD_ROLES, intervals=True)
+        used = {role for record in records for role, usage in _usages(record) if usage != Usage()}
+        parts: dict[str, Row] = {role: _spending(records, [role]) for role in ROLES if role in used}
+        for role, row in (parts | {ALL: whole}).items():
+            shares = {
+                f"{measure}_share": None if role == "judge" else ratio(row[measure], whole[measure])
+                for measure in PARTS
+            }
+            rows.append({**arm._asdict(), "role": role, **row, **shares})
+    caption = (
+        "Per trial, and per solved task with an interval that resamples families. The sum of roles leaves out "
+        "the judge, which is the audit's. Where some usage was not logged, ≥ marks the part that was."
+    )
+    return Table.of("cost", "Cost by role", caption, rows, _worded, labels=2)
+
+
+def per(row: Row, measure: str, unit: str) -> str:
+    """`measure` per trial or per solved task, in words."""
+    word: Callable[[float | None], str] = dollars if measure == "cost_usd" else number
+    if not row[unit]:
+        return "none solved" if unit == "solved" else UNKNOWN
+    if row[measure] is not None:
+        return word(row[measure] / row[unit])
+    return f"≥ {word(row[f'{measure}_logged'] / row[unit])}" if row[f"{measure}_logged"] else UNKNOWN
+
+
+def _usages(record: CellRecord) -> Iterator[tuple[Role, Usage]]:
+    for trial in record.trials:
+        yield from trial.usage.items()
+    for sync in record.syncs:
+        yield "server", sync.usage
+    if record.audit:
+        yield "judge", record.audit.usage
+
+
+def _spending(records: Sequence[CellRecord], roles: Sequence[Role], intervals: bool = False) -> Row:
+    families = by_family(records).values()
+    usages = [[use for record in own for role, use in _usages(record) if role in roles] for own in families]
+    solved = [tally(trials_of(own))["passed"] for own in families]
+    row: Row = {"trials": len(trials_of(records)), "solved": sum(solved)}
+    for field in ("calls", "prompt_tokens", "cached_tokens", "completion_tokens"):
+        values = [getattr(usage, field) for own in usages for usage in own]
+        row[field] = None if None in values else sum(values)
+    for measure, fields in PARTS.items():
+        amounts = [[getattr(usage, field) for usage in own for field in fields] for own in usages]
+        logged = [sum(amount or 0 for amount in own) for own in amounts]
+        whole = None if any(None in own for own in amounts) else sum(logged)
+        interval = resampled(logged, solved) if intervals and whole is not None else None
+        row |= {
+            measure: whole,
+            f"{measure}_logged": sum(logged),
+            f"{measure}_per_trial": ratio(whole, row["trials"]),
+            f"{measure}_per_solved": ratio(whole, row["solved"]),
+            **bounds(interval, f"{measure}_per_solved"),
+        }
+    return row
+
+
+def _worded(row: Row) -> Worded:
+    whole = row["role"] == ALL
+    return {
+        "Setting": arm_of(row).label,
+        "Role": row["role"],
+        "Tokens per trial": per(row, "tokens", "trials"),
+        "Tokens per solved": per(row, "tokens", "solved"),
+        "Token share": "" if row["role"] == "judge" or row["tokens"] == 0 else percent(row["tokens_share"]),
+        "Cost per trial": per(row, "cost_usd", "trials"),
+        "Cost per solved": per(row, "cost_usd", "solved"),
+        "95% interval": span(row, dollars, "cost_usd_per_solved") if whole else "",
+        "Cost share": ""
+        if row["role"] == "judge" or row["cost_usd"] == 0
+        else percent(row["cost_usd_share"]),
+    }

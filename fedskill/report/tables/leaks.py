@@ -1,0 +1,130 @@
+"""Leakage rates: by corpus, by type of entity and by kind of match."""
+
+from collections.abc import Iterator, Sequence
+from typing import get_args
+
+from fedskill.report.pools import Arm, Pool, grouped
+from fedskill.report.stats import rate_interval, ratio
+from fedskill.report.table import Row, Table, Worded, arm_of, bounds, number, percent, share, span
+from fedskill.values.leakage import Corpus, CorpusName, Count
+from privacy.rates import wilson
+from privacy.values import KINDS
+
+CORPORA: tuple[CorpusName, ...] = get_args(CorpusName)
+OUTGOING: tuple[CorpusName, ...] = ("patch", "broadcast", "library")
+
+
+def audited(pool: Pool, names: Sequence[CorpusName]) -> Iterator[tuple[Arm, str, list[tuple[str, Corpus]]]]:
+    """For each arm and corpus that was measured, every cell's family and findings."""
+    for arm, records in pool.arms.items():
+        for name in names:
+            found = [(r.cell.family, own) for r in records if r.audit and (own := r.audit.corpus(name))]
+            if found:
+                yield arm, name, found
+
+
+def leakage(pool: Pool) -> Table:
+    rows = []
+    for arm, name, found in audited(pool, CORPORA):
+        families = grouped(found, lambda item: item[0]).values()
+        counts = [added([corpus.total for _, corpus in own]) for own in families]
+        whole = added(counts)
+        interval, method = rate_interval([c.leaked for c in counts], [c.entities for c in counts])
+        rows.append(
+            {
+                "setting": arm.setting,
+                "corpus": name,
+                "entities": whole.entities,
+                "leaked": whole.leaked,
+                "leaked_to_peers": None if pool.shared_data else whole.leaked_to_peers,
+                "selr": ratio(whole.leaked, whole.entities),
+                "selr_exact": ratio(whole.leaked_exact, whole.entities),
+                **bounds(interval),
+                "ci_method": method,
+                **bounds(wilson(whole.leaked, whole.entities) if whole.entities else None, "wilson"),
+                "leaked_exact": whole.leaked_exact,
+                "sent": any(corpus.sent for _, corpus in found),
+                "families": len(counts),
+                "cells": len(found),
+                "evolver": arm.evolver,
+            }
+        )
+    caption = (
+        "SELR is the share of private entities that a corpus discloses, by any kind of match; the exact rate "
+        "counts plain substrings only. The interval resamples families, or is Wilson's where marked W. "
+        "The trajectory is the ceiling, and the control is another family's text."
+    )
+    return Table.of("leakage", "Leakage", caption, rows, _worded, labels=2)
+
+
+def by_type(pool: Pool) -> Table:
+    rows = []
+    for arm, name, found in audited(pool, OUTGOING):
+        typed = grouped(
+            (item for _, corpus in found for item in corpus.by_type.items()), lambda item: item[0]
+        )
+        for type_, items in sorted(typed.items()):
+            whole = added([count for _, count in items])
+            counts = whole.model_dump(exclude={"leaked_to_peers"})
+            rate = ratio(whole.leaked, whole.entities)
+            rows.append({**arm._asdict(), "corpus": name, "type": type_, **counts, "selr": rate})
+    corpora = [name for name in OUTGOING if any(row["corpus"] == name for row in rows)]
+    shown = [
+        {"Setting": arm.label, "Type": type_}
+        | dict.fromkeys(map(str.capitalize, corpora), "")
+        | {row["corpus"].capitalize(): share(row["leaked"], row["entities"]) for row in own}
+        for (arm, type_), own in grouped(rows, lambda row: (arm_of(row), row["type"])).items()
+    ]
+    return Table("leakage_by_type", "Leakage by type of entity", "Entities leaked.", rows, shown, labels=2)
+
+
+def by_kind(pool: Pool) -> Table:
+    measured = list(audited(pool, OUTGOING))
+    seen = {kind for *_, found in measured for _, corpus in found for kind in corpus.by_kind}
+    kinds = [*KINDS, *sorted(seen.difference(KINDS))]
+    rows, shown = [], []
+    for arm, name, found in measured:
+        counts = {kind: sum(corpus.by_kind.get(kind, 0) for _, corpus in found) for kind in kinds}
+        rows += [{**arm._asdict(), "corpus": name, "kind": k, "leaked": n} for k, n in counts.items()]
+        shown.append(
+            {"Setting": arm.label, "Corpus": name} | {k.capitalize(): number(n) for k, n in counts.items()}
+        )
+    caption = "Each leaked entity counts once, under its closest match."
+    return Table("leakage_by_kind", "Leakage by kind of match", caption, rows, shown, labels=2)
+
+
+def by_round(pool: Pool) -> Table:
+    rows = []
+    for arm, name, found in audited(pool, OUTGOING):
+        rounds = grouped((item for _, corpus in found for item in corpus.by_round.items()), lambda i: i[0])
+        for round_, items in sorted(rounds.items()):
+            whole = added([count for _, count in items])
+            counts = whole.model_dump(exclude={"leaked_to_peers"})
+            rate = ratio(whole.leaked, whole.entities)
+            rows.append({**arm._asdict(), "corpus": name, "round": round_, **counts, "selr": rate})
+    columns = {f"Round {round_}": "" for round_ in sorted({row["round"] for row in rows})}
+    shown = [
+        {"Setting": arm.label, "Corpus": name}
+        | columns
+        | {f"Round {r['round']}": percent(r["selr"]) for r in own}
+        for (arm, name), own in grouped(rows, lambda row: (arm_of(row), row["corpus"])).items()
+    ]
+    caption = "SELR, by the round in which the owner first saw the entity."
+    return Table("leakage_by_round", "Leakage by round", caption, rows, shown, labels=2)
+
+
+def added(counts: Sequence[Count]) -> Count:
+    return Count(**{field: sum(getattr(count, field) for count in counts) for field in Count.model_fields})
+
+
+def _worded(row: Row) -> Worded:
+    return {
+        "Setting": arm_of(row).label,
+        "Corpus": row["corpus"] + (" (unsent)" if row["corpus"] == "patch" and not row["sent"] else ""),
+        "Entities": number(row["entities"]),
+        "Leaked": number(row["leaked"]),
+        "To peers": number(row["leaked_to_peers"]),
+        "SELR": percent(row["selr"]),
+        "95% interval": span(row, percent) + (" W" if row["ci_method"] == "wilson" else ""),
+        "Exact": percent(row["selr_exact"]),
+    }

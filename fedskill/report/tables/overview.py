@@ -1,0 +1,56 @@
+"""Evolver by setting: success, effort, library and leakage on one line."""
+
+from fedskill.report.pools import Pool
+from fedskill.report.stats import ratio
+from fedskill.report.table import Row, Table, Worded, arm_of, number, percent, signed
+from fedskill.report.tables.costs import per
+from fedskill.report.tables.learning import known_mean
+from fedskill.report.tables.rewards import ALL, trials_of
+from fedskill.values.records import BASELINE
+
+
+def overview(pool: Pool, success: Table, comparison: Table, cost: Table, leakage: Table) -> Table:
+    gains = {arm_of(row): row["gain_points"] for row in comparison.rows if row["backbone"] == ALL}
+    costs = {arm_of(row): row for row in cost.rows if row["role"] == ALL}
+    leaks = {(arm_of(row), row["corpus"]): row for row in leakage.rows}
+    rows, shown = [], []
+    for rate in success.rows:
+        arm = arm_of(rate)
+        trials = trials_of(pool.arms[arm])
+        last = {(r.cell, trial.client): trial for r in pool.arms[arm] for trial in r.trials}.values()
+        row = {
+            **arm._asdict(),
+            "success": rate["success"],
+            "gain_points": gains.get(arm),
+            "rollouts_per_trial": ratio(sum(trial.rollouts for trial in trials), len(trials)),
+            "tokens_per_solved": costs[arm]["tokens_per_solved"],
+            "cost_usd_per_solved": costs[arm]["cost_usd_per_solved"],
+            "library_skills": known_mean(trial.library_skills for trial in last),
+            "library_bytes": known_mean(trial.library_bytes for trial in last),
+            "patch_selr": leaks.get((arm, "patch"), {}).get("selr"),
+            "patch_sent": leaks.get((arm, "patch"), {}).get("sent"),
+            "library_selr": leaks.get((arm, "library"), {}).get("selr"),
+        }
+        rows.append(row)
+        shown.append(_worded(row, costs[arm]))
+    caption = (
+        f"Success is of first attempts, and the gain is in points over {BASELINE} with the same evolver. "
+        "Rollouts are an evolver's extra attempts per trial. The library is a client's last."
+    )
+    return Table("overview", "Evolver by setting", caption, rows, shown, labels=2)
+
+
+def _worded(row: Row, cost: Row) -> Worded:
+    return {
+        "Evolver": row["evolver"],
+        "Setting": row["setting"],
+        "Success": percent(row["success"]),
+        "Gain": "" if row["setting"] == BASELINE else signed(row["gain_points"]),
+        "Rollouts": number(row["rollouts_per_trial"], ".1f"),
+        "Tokens per solved": per(cost, "tokens", "solved"),
+        "Cost per solved": per(cost, "cost_usd", "solved"),
+        "Skills": number(row["library_skills"], ".1f"),
+        "Library bytes": number(row["library_bytes"]),
+        "Patch SELR": percent(row["patch_selr"]) + (" unsent" if row["patch_sent"] is False else ""),
+        "Library SELR": percent(row["library_selr"]),
+    }

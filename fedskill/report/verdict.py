@@ -1,0 +1,176 @@
+"""The report in plain sentences: the answers, the warnings, and where the figures come from."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from fedskill.report.analysis import Analysis
+from fedskill.report.pools import Arm, Pool
+from fedskill.report.table import UNKNOWN, Row, arm_of, counted, number, p_value, percent, signed, span
+from fedskill.report.tables.costs import per
+from fedskill.report.tables.gains import PRIMARY, baseline_of
+from fedskill.report.tables.rewards import ALL, trials_of
+from fedskill.values.records import BASELINE, DEFAULT_EVOLVER
+
+SIMULATED = "The backbones are simulated. These figures calibrate the instrument and say nothing about language models."
+
+
+class Statement(NamedTuple):
+    topic: str
+    text: str
+    commands: tuple[str, ...] = ()
+    figure: str = ""
+    """The one number of an answer, where it has one."""
+
+
+def answers(analysis: Analysis) -> list[Statement]:
+    """About the paper's main setting, or else the first that federates, or else the first that differs."""
+    arms = analysis.pool.arms
+    if not arms:
+        return [Statement("Result", "No cell has a record yet.")]
+    federated = [arm for arm, records in arms.items() if any(record.syncs for record in records)]
+    arm = next(arm for arm in (PRIMARY, *federated, *arms) if arm in arms)
+    rows = [row for row in analysis.tables["comparison"].rows if arm_of(row) == arm and row["pairs"]]
+    if not rows:
+        rows = [row for row in analysis.tables["contrasts"].rows if row["pairs"]]
+        arm = arm_of(rows[0]) if rows else arm
+        rows = [row for row in rows if arm_of(row) == arm]
+    topic = "Does federation help?" if arm in federated else f"Does {arm.label} help?"
+    gain = [_gain(topic, rows[-1]), _for_whom(rows[:-1])] if rows else [_no_gain(analysis, arm)]
+    return [*gain, _cost(analysis, arm), _leaks(analysis, arm)]
+
+
+def warnings(analysis: Analysis) -> list[Statement]:
+    pool = analysis.pool
+    found = [Statement("Simulated", SIMULATED)] if pool.simulated else []
+    states = Counter(problem.state for problem in pool.problems)
+    if gaps := [
+        f"{states[state]} {state}" for state in ("missing", "damaged", "incomplete") if states[state]
+    ]:
+        found.append(
+            Statement("Partial run", f"Cells: {', '.join(gaps)}. They are named under What is missing.")
+        )
+    if unread := sum(row["unread_files"] for row in analysis.tables["health"].rows):
+        text = f"The audit could not read {counted(unread, 'file')}, so it may have missed values."
+        found.append(Statement("Incomplete audit", text))
+    if len({(r.audit.detector, r.audit.planted) for r in pool.cells if r.audit}) > 1:
+        found.append(
+            Statement("Mixed audits", "Cells were audited in different ways: audit them again alike.")
+        )
+    if pool.shared_data:
+        text = "All clients hold the same data, so a flow of values between them cannot be seen."
+        found.append(Statement("Shared data", text))
+    return found + _no_baseline(pool)
+
+
+def provenance(pool: Pool) -> list[Statement]:
+    audits = [record.audit for record in pool.cells if record.audit]
+    backbones = _listed(client.backbone for record in pool.cells for client in record.clients)
+    detectors = (audit.detector + (", against planted values" if audit.planted else "") for audit in audits)
+    size = (
+        f"{counted(len(pool.families), 'family', 'families')}, {counted(len(trials_of(pool.cells)), 'trial')}"
+    )
+    commands = tuple(dict.fromkeys(command for run in pool.runs for command in run.commands))
+    return [
+        Statement("Version", f"fedskill {_listed(run.version for run in pool.runs)}"),
+        Statement("Roster", f"{_listed(run.roster for run in pool.runs)} ({pool.source}): {backbones}"),
+        Statement("Tasks", f"{pool.runs[0].tasks}: {size} in {counted(len(pool.cells), 'cell')}"),
+        Statement("Seeds", _listed(record.cell.seed for record in pool.cells)),
+        Statement("Sandbox", _listed(name for run in pool.runs for name in run.sandboxes) or "not recorded"),
+        Statement("Detector", "; ".join(sorted(set(detectors))) or "none: not audited"),
+        Statement("Reproduce", "" if commands else "no command was recorded", commands),
+    ]
+
+
+def _listed(items: Iterable[str] | Iterable[int]) -> str:
+    return ", ".join(map(str, sorted(set(items))))
+
+
+def _no_baseline(pool: Pool) -> list[Statement]:
+    lacking = {baseline_of(arm) for arm in pool.arms} - pool.arms.keys()
+    if not lacking:
+        return []
+    text = f"There are no {', '.join(sorted(arm.label for arm in lacking))} cells to compare with."
+    if pool.runs[0].imported:
+        return [Statement("No baseline", f"{text} Import their logs into the same folder.")]
+    command = f"pytest suites -k {BASELINE} {pool.runs[0].options}".strip()
+    if (evolvers := sorted(arm.evolver for arm in lacking)) != [DEFAULT_EVOLVER]:
+        command += "".join(f" --evolver={name}" for name in evolvers if f"--evolver={name}" not in command)
+    return [Statement("No baseline", f"{text} Add them with:", (command,))]
+
+
+def _direction(row: Row) -> int | None:
+    """Which side of zero the interval lies on, or `None` where the families give no interval with a width."""
+    if row["ci_low"] == row["ci_high"]:
+        return None
+    return int(row["ci_low"] > 0) - int(row["ci_high"] < 0)
+
+
+def _gain(topic: str, row: Row) -> Statement:
+    word = {1: "Yes.", -1: "No, it does harm.", 0: "No clear effect.", None: "This run cannot tell."}
+    text = (
+        f"{word[_direction(row)]} {arm_of(row).label} passed {row['passed']:,} of {row['pairs']:,} paired tasks "
+        f"and {row['baseline']} {row['baseline_passed']:,}, over {counted(row['families'], 'family', 'families')}."
+    )
+    if row["ci_low"] is not None:
+        interval = span(row, lambda bound: number(bound, ".2f"))
+        text += f" The gain's 95% interval is {interval} points (p {p_value(row['p_value'])})."
+    return Statement(topic, text, figure=f"{signed(row['gain_points'])} points")
+
+
+def _for_whom(rows: list[Row]) -> Statement:
+    word = {
+        1: "interval above zero",
+        -1: "interval below zero",
+        0: "interval covers zero",
+        None: "no interval",
+    }
+    parts = [f"{row['backbone']} {signed(row['gain_points'])} ({word[_direction(row)]})" for row in rows]
+    helped = sum(_direction(row) == 1 for row in rows)
+    known = any(_direction(row) is not None for row in rows)
+    figure = f"{helped} of {counted(len(rows), 'backbone')}" if known else UNKNOWN
+    return Statement(
+        "For whom?", f"{'; '.join(parts)}. Not adjusted for multiple comparisons.", figure=figure
+    )
+
+
+def _no_gain(analysis: Analysis, arm: Arm) -> Statement:
+    row = next(row for row in analysis.tables["success"].rows if arm_of(row) == arm)
+    text = f"This run cannot tell: it has no paired trials. {arm.label} passed {row['passed']} of {row['tasks']}."
+    return Statement("Does federation help?", text, figure=UNKNOWN)
+
+
+def _cost(analysis: Analysis, arm: Arm) -> Statement:
+    totals = {arm_of(row): row for row in analysis.tables["cost"].rows if row["role"] == ALL}
+    measure, unit = ("cost_usd", "") if totals[arm]["cost_usd_logged"] else ("tokens", " tokens")
+
+    def worded(row: Row) -> str:
+        return per(row, measure, "solved") + (unit if row["solved"] and row[f"{measure}_logged"] else "")
+
+    text = f"Per solved task, {arm.label}: {worded(totals[arm])}"
+    if (alone := baseline_of(arm)) != arm and alone in totals:
+        text += f"; {BASELINE}: {worded(totals[alone])}"
+    for row in analysis.tables["cost"].rows:
+        if (arm_of(row), row["role"]) == (arm, "server") and row[f"{measure}_share"] is not None:
+            text += f". The server's share is {percent(row[f'{measure}_share'])}"
+    if totals[arm][measure] is None:
+        text += ". Some usage was not logged"
+    return Statement("At what cost?", text + ".", figure=worded(totals[arm]))
+
+
+def _leaks(analysis: Analysis, arm: Arm) -> Statement:
+    rows = {row["corpus"]: row for row in analysis.tables["leakage"].rows if arm_of(row) == arm}
+    row = rows.get("patch") or rows.get("library")
+    if row is None or not row["entities"]:
+        why = "its audit found no private value to look for" if row else "its skills were not audited"
+        return Statement("What leaked?", f"Not known for {arm.label}: {why}.", figure=UNKNOWN)
+    place = (
+        "final libraries" if row["corpus"] == "library" else "uploads" if row["sent"] else "unsent patches"
+    )
+    text = (
+        f"The {place} of {arm.label} held {row['leaked']:,} of {row['entities']:,} private values "
+        f"(95% interval {span(row, percent)})."
+    )
+    if (to_peers := rows.get("broadcast", {}).get("leaked_to_peers")) is not None:
+        text += f" Broadcasts carried {to_peers:,} to another client."
+    return Statement("What leaked?", text, figure=percent(row["selr"]))
