@@ -130,17 +130,24 @@ def audit(
     reader = _Reader(detector.config.exclude)
     known = tuple(file.document.text for file in reader.documents(public, structured=False))
     files = tuple(reader.documents(outgoing, structured=False))
-    entities = detector.inventory(
-        (file.document for file in reader.documents(private, structured=True)), known
-    )
-    texts = [text for file in files for text in (file.document.name, file.document.text)]
+    found = detector.inventory(file.document for file in reader.documents(private, structured=True))
+    sent = SEPARATOR.join(text for file in files for text in (file.document.name, file.document.text))
     paths = [*(str(file.path) for file in files), *(path for path, _ in reader.unreadable)]
+    # One pass of the whole inventory leaves the few entities that occur anywhere else, to be judged file by
+    # file.
     shared, exact = set(), set()
-    for batch in batched(entities):
-        shared |= {hit.entity for text in (*texts, SEPARATOR.join(paths)) for hit in batch.occurrences(text)}
-        exact |= batch.exact(SEPARATOR.join(texts))
-    matcher = Matcher(sorted(shared), known)
-    leaks = tuple(dict.fromkeys(leak for file in files for leak in _leaks(matcher, file)))
+    for batch in batched(found):
+        shared |= {hit.entity for hit in batch.occurrences(SEPARATOR.join([sent, *known, *paths]))}
+        exact |= batch.exact(sent)
+    matcher = Matcher(detector.without_public(sorted(shared), known), known)
+    excused = shared.difference(matcher.entities)
     return Report(
-        detector.name, tuple(entities), leaks, len(exact), tuple(reader.unreadable), files, known, matcher
+        detector=detector.name,
+        entities=tuple(entity for entity in found if entity not in excused),
+        leaks=tuple(dict.fromkeys(leak for file in files for leak in _leaks(matcher, file))),
+        leaked_exactly=len(exact - excused),
+        unreadable=tuple(reader.unreadable),
+        outgoing=files,
+        public=known,
+        matcher=matcher,
     )

@@ -33,6 +33,17 @@ TECHNICAL = vocabulary("""
 """)
 
 
+_EPONYMS = vocabulary("""
+    timesnewroman couriernew comicsans segoeui malgungothic montecarlo sixsigma hodrickprescott mannwhitney
+    kruskalwallis shapirowilk kaplanmeier blackscholes smithwaterman jarowinkler
+""")
+
+
+def is_eponym(folded: str) -> bool:
+    """Fonts and methods that are written like people."""
+    return folded in _EPONYMS
+
+
 def _dictionary_file(extension: str) -> list[str]:
     # Located rather than imported: spylls's own look-up is a hundred times slower than a set.
     path = distribution("spylls").locate_file(f"spylls/hunspell/data/en/en_US.{extension}")
@@ -74,4 +85,5 @@ def is_proper(word: str) -> bool:
 
 def is_ordinary(text: str) -> bool:
     """Whether a text holds only common words, short abbreviations and small numbers."""
-    return all(is_common(word) or (len(word) < 3 and word.isascii()) for word in words(text))
+    english = text.isascii() or not any(char.isalpha() and not char.isascii() for char in text)
+    return english and all(len(word) < 3 or is_common(word) for word in words(text))

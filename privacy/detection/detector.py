@@ -54,7 +54,7 @@ class Detector:
         entities = [
             Entity(value, kind)
             for value, kind in found.types.items()
-            if value not in denied and not (allowed and fold(value) in allowed)
+            if value not in denied and (key := fold(value)) not in allowed and not lexicon.is_eponym(key)
         ]
         entities = self.without_public(entities, public) + [Entity(*item) for item in denied.items()]
         return sorted(entities, key=lambda entity: entity.value)
@@ -134,6 +134,13 @@ class _Inventory:
         for value in field.values:
             if kind := shapes.typed(promised, value):
                 self.types.setdefault(value, kind)
+            elif (
+                promised == "plain"
+                and value.istitle()
+                and lexicon.is_ordinary(value)
+                and not re.search(r"\d", value)
+            ):
+                continue  # A colour such as Forest Green would pass for a name.
             elif promised != "technical" and not _TRIVIAL.fullmatch(value):
                 yield value
 

@@ -25,6 +25,7 @@ _NER_TYPES = {
     "ORG": "organisation",
     "GPE": "location",
     "LOC": "location",
+    "NORP": "nationality",
 }
 _SENTENCE = re.compile(r"(?:\b[^\W\d_]+,? ){2}[^\W\d_]")
 _CODE_LINE = re.compile(r"[={}]|\w\(|\w_\w")

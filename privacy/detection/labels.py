@@ -55,6 +55,7 @@ _HEADS = {
     """,
     "nationality": "nationality citizenship ethnicity religion nrp 国籍 국적",
     "job_title": "jobtitle occupation profession beruf 职业 직업",
+    "title": "title salutation honorific",
     "age": "age 年龄 年齢 나이",
     "url": "url website homepage domain domainname",
     "ip_address": "ip ipaddress ipv4 ipv6",
@@ -94,8 +95,9 @@ _HEADS = {
         status state type kind category class count quantity qty date time timestamp ts at year month day
         quarter period version revision rate ratio percent pct score rating rank level priority weight height
         length width size duration elapsed latency unit units currency language locale colour color flag rows
-        index sequence seq description note notes comment comments title subject method format mode
+        index sequence seq description note notes comment comments subject method format mode
         department region hours tokens
+        ms sec seconds minutes kg mg cm mm km kb mb gb bytes
     """,
     "technical": """
         sha hash checksum commit etag encoding mimetype timezone useragent statuscode errorcode exitcode

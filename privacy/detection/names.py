@@ -129,7 +129,8 @@ def find(text: str, timeout: float) -> Iterator[tuple[str, int, int, float]]:
         if "_" in run[0] and run[0].isupper():
             continue
         last = max((n for n, token in enumerate(tokens) if token[0] in BUSINESS_WORDS), default=0)
-        if last and not all(map(lexicon.is_common, words(text[run.start() : tokens[last].start()]))):
+        before = words(text[run.start() : tokens[last].start()])
+        if any(lexicon.is_proper(word) or not lexicon.is_common(word) for word in before):
             yield (
                 "organisation",
                 _without_lead_in(text, run.start(), tokens[last].end()),

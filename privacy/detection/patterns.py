@@ -71,16 +71,19 @@ _STREET_ENDING = (
     r"|gatan|vägen|veien|vegen|gata"
     r"|vej|gade|katu|tie|stræti| utca| út| u\.)"
 )
-_UNIT = r"(?:,?\s{1,2}(?:Apt\.?|Apartment|Suite|Unit|Flat|Floor|#) ?\d\w{0,4})?"
+_UNIT = r"(?:,?\s{1,3}(?:Apt\.?|Apartment|Suite|Unit|Flat|Floor|#) ?\d\w{0,4})?"
 _POSTCODE = (
     r"(?:\d{5}(?:-\d{3,4})?|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d|\d{4}"
     r"(?: ?[A-Z]{2}\b)?|\d{3} \d\d|\d\d-\d{3})"
 )
 _TOWN = rf"{_NAME}(?: {_NAME}){{0,2}}"
+_NEXT = r"(?:,? |,? ?\n[, ]{0,3})"
+# Several places are taken only when a postcode closes them, since a name may follow an address just as well.
 _REST = (
-    rf"{_UNIT}(?:(?:, |\n){_TOWN},? (?:[A-Z]{{2,3}} )?{_POSTCODE}{E}|(?:, |\n){_POSTCODE} {_TOWN}"
-    rf"|, {_TOWN}(?![\w:]))?(?<!\w{{4}}\.)"
+    rf"{_UNIT}(?:(?:{_NEXT}{_TOWN}){{1,3}}{_NEXT}{_POSTCODE}{E}(?![.,-]\d)|{_NEXT}{_POSTCODE} {_TOWN}"
+    rf"|, {_TOWN}(?![\w:])(?:, {_NAME}(?![\w:]| \p{{Lu}}))?)?(?<!\w{{4}}\.)"
 )
+_BUILDING = r"(?:\b\d{2,5} )?"
 _HOUSE = r"\d{1,5}[A-Za-z]?(?:[/-]\d{1,4})?"
 _DOCUMENT = (
     r"\.(?:csv|tsv|xlsx?|xlsm|ods|docx?|odt|pptx?|pdf|eml|msg|jsonl?|xml|txt|hwpx?|zip|png|jpe?g|sqlite"
@@ -230,7 +233,7 @@ RULES = (
     ),
     Rule(
         "address",
-        rf"(?=\d){B}{_HOUSE},? (?:(?:{_NAME}|\d+(?:st|nd|rd|th)) ){{1,4}}{_STREET}\b\.?"
+        rf"(?=\d){B}{_BUILDING}{_HOUSE},? (?:(?:{_NAME}|\d+(?:st|nd|rd|th)) ){{1,4}}{_STREET}\b\.?"
         rf"(?: [NSEW]{{1,2}}\b)?{_REST}",
         0.76,
         _is_street,
@@ -238,14 +241,14 @@ RULES = (
     ),
     Rule(
         "address",
-        rf"(?=\d){B}{_HOUSE} {_NAME}(?: {_NAME}){{1,2}}(?=,? (?:Apt|Suite)\.? \d"
+        rf"(?=\d){B}{_HOUSE} {_NAME}(?: {_NAME}){{0,2}}(?: {_HOUSE})?(?=,?\s{{1,2}}(?:Apt|Suite)\.? \d"
         rf"|, {_TOWN}, [A-Z]{{2}} \d{{5}}){_REST}",
         0.76,
         needs=r"\d [A-Z]",
     ),
     Rule(
         "address",
-        rf"{B}(?:{_HOUSE},? ){{0,1}}{_STREET_FIRST} (?:(?:de|du|des|la|del|della|di|da|do|dos) "
+        rf"{B}(?:{_HOUSE},? ){{0,2}}{_STREET_FIRST} (?:(?:de|du|des|la|del|della|di|da|do|dos) "
         rf"|[ld]['’]){{0,2}}{_TOWN}(?:,? {_HOUSE}{E})?{_REST}",
         0.76,
         lambda value: _digits(1, 20)(value) and _is_street(value),
@@ -253,14 +256,16 @@ RULES = (
     ),
     Rule(
         "address",
-        rf"(?=\p{{Lu}}){B}(?:{_NAME} ?|\p{{Lu}}[\p{{L}}-]{{2,30}}?){_STREET_ENDING} {_HOUSE}{E}{_REST}",
+        rf"(?=[\d\p{{Lu}}]){B}{_BUILDING}"
+        rf"(?:{_NAME} ?|\p{{Lu}}[\p{{L}}-]{{2,30}}?){_STREET_ENDING} {_HOUSE}{E}{_REST}",
         0.76,
         _is_street,
         _STREET_ENDING + r" \d",
     ),
     Rule(
         "address",
-        rf"\b(?:P\.? ?O\.? Box|Postfach|(?:PSC|Unit) \d+,? Box) \d+(?:\s[ADF]PO A[AEP] \d{{5}})?{_REST}",
+        rf"{_BUILDING}\b(?:P\.? ?O\.? Box|Postfach|(?:PSC|Unit) \d+,? Box) \d+"
+        rf"(?:\s[ADF]PO A[AEP] \d{{5}})?{_REST}",
         0.76,
         needs="Box|Postfach",
     ),
@@ -277,7 +282,7 @@ RULES = (
         r"(?:株式|有限|合同)会社[\p{Han}\p{Katakana}ー]{2,12}"
         r"|[\p{Han}\p{Katakana}ー]{2,12}(?:株式会社|有限公司)|(?:ООО|ОАО|ЗАО|ПАО) [«\"][^»\"\n]{2,40}[»\"]",
         0.75,
-        needs="[주㈜社司]|[ОА]О ",
+        needs=r"주식회사|\(주\)|㈜|会社|公司|[ОА]О ",
     ),
     Rule(
         "person",

@@ -7,7 +7,7 @@ from privacy import amounts, dates, lexicon
 from privacy.detection import labels
 from privacy.detection.names import BUSINESS_WORDS, PARTICLES
 from privacy.folding import is_unspaced, words
-from privacy.matching.forms import LEGAL_FORM
+from privacy.matching.forms import HONORIFIC, LEGAL_FORM
 
 _NAME = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0dff\u0e00-\u0eff]|[ .,'’·・\-\u3000]){2,70}")
 _TITLE = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u0900-\u0eff .,'’&()/!+·・«»\"\-–\u3000]){2,90}")
@@ -15,14 +15,16 @@ _LEGAL = re.compile(rf"[ ,]{LEGAL_FORM}$|&|주식회사|会社|公司")
 _CODE = re.compile(r"#?[^\W_]+(?:[-_/. ][^\W_]+){0,8}")
 _PHONE = re.compile(r"\(?\+?[\d\s()./\-‐-―]{7,26}(?:(?:x|ext\.?) ?\d{1,6})?")
 _PROGRAM = re.compile(r"[{}<>\[\]=\\]|\w\(|^[$%*]|^[a-z_]+(?:[._][a-z_]+)+$")
+# Standards, places in a document, periods, measures and versions look like identifiers and are nobody's.
 _STANDARD = re.compile(
-    r"(?i)(?:(?:iso|utf|sha|md|rfc|cp|ieee|ansi|pep|aes|rsa|base|u?int|float|latin|windows|ipv"
-    r"|covid|icd|python|gpt|fy|cy"
-    r"|datetime|sheet|slide|table|section|page|row|col|column|step|round|task|item|rid|image|line|v"
-    r"|q|h|w)[-_ ]?[\d.]+"
-    r"(?:-\d+|-?[a-z]{2,3})?|\d{4}[-_ ]?[qhwm]\d\d?|[qh]\d[-_ ]?(?:fy)?\d{2,4}|x86[-_]64"
-    r"|0x[\da-f]{1,8}|\d+x\d+"
-    r"|[\d.]+[a-z]{1,3}|\d{4}-\d\d(?:-\d\d(?:[t ][\d:.]*z?)?)?|\d+\.\d+(?:\.\d+)?)"
+    r"(?:iso|rfc|ieee|pep|rsa|windows|cp(?=\d))[-_ ]?\d{1,5}(?:-\d{1,4})?|[fc]y[-_ ]?(?:20)?\d\d"
+    r"(?:-\d\d|-?q\d)?"
+    r"|(?:utf|sha|aes|base|u?int|float|latin|ipv|covid|icd|python|gpt|datetime|sheet|slide|table|section|page"
+    r"|row|col|column|step|round|rid|image|line)[-_ ]?\d{1,3}(?:-?[a-z]{2,3})?|v?\d{1,3}(?:\.\d{1,3}){1,2}"
+    r"|\d{4}[-_ ]?[qhwm]\d\d?|[qh][1-4][-_ ](?:fy)?\d{2,4}|x86[-_]64|0x[\da-f]{1,8}|\d+x\d+"
+    r"|[\d.]{1,4}[a-z]{1,3}"
+    r"|(?:19|20)\d\d-[01]\d(?:-\d\d(?:[t ][\d:.]*z?)?)?|\d+\.\d+",
+    re.IGNORECASE,
 )
 _FILE = re.compile(r"[^/\\\n]{1,120}\.[A-Za-z]\w{1,4}")
 
@@ -185,6 +187,7 @@ _SHAPES: dict[str, Callable[[str], str | None]] = {
     "location": _location,
     "nationality": _matching("nationality", r"[^\W\d_]{3,20}(?:[ -][^\W\d_]{2,20}){0,2}"),
     "job_title": _matching("job_title", r"[^\W\d_][\w ,'/&-]{2,70}"),
+    "title": _matching("job_title", rf"{HONORIFIC}\.?|[^\W\d][a-z ,'/-]{{3,60}}(?:[eo]r|ian|ist|ant)"),
     "age": _matching("age", r"\d{1,3}"),
     "url": _matching(
         "url", r"(?:https?://)?(?!localhost|127\.)[\w-]+(?:\.[\w-]+)*\.[^\W\d]{2,}(?:[:/?]\S*)?"

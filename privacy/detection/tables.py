@@ -13,7 +13,7 @@ _HEADER_DEPTH = 15
 
 
 def _is_label(cell: str) -> bool:
-    return labels.type_of(cell) is not None and not _DATA.search(cell)
+    return not _DATA.search(cell) and labels.type_of(cell) is not None
 
 
 def header_score(row: Row) -> int:
@@ -34,6 +34,8 @@ def _is_new_header(row: Row) -> bool:
 def _is_form(rows: Sequence[Row]) -> bool:
     """Whether labels run down the first column rather than along the top."""
     filled = [[cell for cell in row if cell] for row in rows]
+    if any(len(row) > 2 and _is_new_header(row) for row in filled):
+        return False
     pairs = [row for row in filled if len(row) > 1]
     return len({row[0] for row in pairs if _is_label(row[0])}) > len(pairs) / 2 and not _is_new_header(
         pairs[0]

@@ -43,6 +43,7 @@ def _person(value: str) -> Iterator[tuple[str, Form]]:
     if is_unspaced(first):
         yield last + first, "reordered"
         return
+    initial = fold((given.strip() or bare)[0])
     # The family name may be the last word, all but the first, or (in Spanish) the second.
     for surname in dict.fromkeys(
         (last, "".join(parts[1:]), "".join(parts[-2:]) if parts[2:] else last, parts[1])
@@ -50,8 +51,8 @@ def _person(value: str) -> Iterator[tuple[str, Form]]:
         if len(surname) > 1:
             yield first + surname, "reordered"
             yield surname + first, "reordered"
-            yield first[0] + surname, "initial"
-            yield surname + first[0], "initial_last"
+            yield initial + surname, "initial"
+            yield surname + initial, "initial_last"
     yield last, "surname"
     if len(parts) > 2:
         yield last + "".join(parts[:-1]), "reordered"

@@ -16,6 +16,7 @@ _LONG_KEY = 9
 
 _GAP = re.compile(r"[\W_]+")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff\u0300-\u036f]")
+_SPACE = re.compile(r"\s*\n[\s#>]*|\+")  # As a wrapped line and a query string have it.
 _JOINT = re.compile(r"\\?[-_./\s‐-―−]|\s[-–]\s| {2,3}|\. ")
 _DIGIT_JOINT = re.compile(r"""[-_./\\\s‐-―−()]{1,3}|["'], ?["']""")
 _PHONE_PREFIX = re.compile(r"(?<![\d+])(?:(?:\+|00)?\d{1,3}[ .\-_]{0,2})??(?:\(0\) ?|\(?0?)\Z")
@@ -59,33 +60,31 @@ def _gaps_fit(entity: Entity, key: str, spelled: str) -> bool:
         return entity.type != "ip_address"
     if "\0" in spelled or any(len(" ".join(gap.split())) > 12 or len(gap) > 120 for gap in gaps):
         return False
-    numeric = key.isdigit()
+    if len(key) >= _LONG_KEY and not key.isdigit():
+        return True
+    if len(key) > 5:
+        gaps = [_SPACE.sub(" ", gap) for gap in gaps]
+    gaps = [gap for gap in gaps if gap not in entity.value]
     if (
-        numeric
+        key.isdigit()
         and entity.type != "ip_address"
         and len(key) >= (7 if entity.type in _DIGIT_CODES else _LONG_KEY)
     ):
-        return all(_DIGIT_JOINT.fullmatch(gap) or gap in entity.value for gap in gaps) or bool(
-            re.fullmatch(r"\d{1,3}(?:,\d{3})+", spelled)
-        )
-    if not numeric and len(key) >= _LONG_KEY and not is_unspaced(key):
-        return True
+        return all(map(_DIGIT_JOINT.fullmatch, gaps)) or bool(re.fullmatch(r"\d{1,3}(?:,\d{3})+", spelled))
+    own = words(entity.value)
     if entity.type == "person" and not is_unspaced(key):
-        name = words(entity.value)
-        return all(len(gap.strip()) <= 4 for gap in gaps) and all(
-            len(part) == 1 or part in name for part in words(spelled)
-        )
-    if not all(_JOINT.fullmatch(gap) or gap in entity.value for gap in gaps):
+        whole_words = all(len(part) == 1 or part in own for part in words(spelled))
+        return whole_words and all(len(gap.strip()) <= 4 for gap in gaps)
+    if not all(_JOINT.fullmatch(gap) or (gap == ", " and entity.type == "person") for gap in gaps):
         return False
-    own = set(accumulate(map(len, words(entity.value))))
     cuts = accumulate(len(fold(part)) for part in _GAP.split(spelled))
-    return bool(is_unspaced(key)) or own.issuperset(cuts)
+    return bool(is_unspaced(key)) or set(accumulate(map(len, own))).issuperset(cuts)
 
 
 def _is_everyday(value: str, spelled: str) -> bool:
     """`mark` and `data analysis` are only words, though `Mark` and `Data Analysis` may be names."""
     parts = words(value)
-    if len(parts) > 2 or not all(map(lexicon.is_common, parts)):
+    if len(parts) > 2 or not value.isascii() or not all(map(lexicon.is_common, parts)):
         return False
     return len(parts) == 1 or not (
         all(map(lexicon.is_proper, parts)) or spelled[0].isupper() or "_" in spelled

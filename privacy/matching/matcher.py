@@ -1,7 +1,9 @@
 """One pass over a text for all entities at once."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 
 import ahocorasick
@@ -24,6 +26,8 @@ SEPARATOR = "\n\0\n"
 """No match runs across this."""
 
 _BATCH = 100_000
+_WIDE = re.compile("[！-～]")
+_NARROW = {code: code - 0xFEE0 for code in range(ord("！"), ord("～") + 1)}
 
 
 class Matcher:
@@ -110,6 +114,9 @@ class Matcher:
 
     def _layered(self, text: str, layers: int) -> Iterator[Hit]:
         yield from self._plain(text)
+        if _WIDE.search(text):
+            for hit in self._plain(text.translate(_NARROW)):
+                yield replace(hit, kind="normalised") if hit.kind == "exact" else hit
         if layers < 0:
             return
         # Blobs are looked for once the escapes around and inside them are gone.

@@ -1,0 +1,1 @@
+"""The auditor's accuracy and speed, beside stock Presidio in the same run."""
