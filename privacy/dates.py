@@ -41,7 +41,7 @@ DATE = (
 # A look-ahead, so that a candidate that proves to be no date does not hide one that overlaps it.
 _CANDIDATE = re.compile(rf"(?=({DATE}))", re.IGNORECASE)
 _DATE = re.compile(DATE, re.IGNORECASE)
-_YEAR = re.compile(r"\d\d(?:(?<=19|20)\d\d|(?<=[./-]\d\d|[^\W\d_]\d\d|[a-z] \d\d)(?!\d))")
+_YEAR = re.compile(r"\d\d(?:(?<=19|20)\d\d|(?<=[./-]\d\d|[^\W\d_]\d\d| \d\d)(?!\d))")
 
 
 def _orders(text: str) -> list[tuple[str, str, str]]:
