@@ -2,11 +2,11 @@
 
 import json
 import random
-import time
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from threading import Lock
+from time import monotonic, sleep
 from typing import Any, TypeVar
 
 from fedskill.budget import Budget
@@ -119,12 +119,12 @@ class Model:
             raise Outage(
                 f"{self.spec.model}: the replayed run holds no reply to this request of {self.caller}"
             )
-        began = time.monotonic()
+        began = monotonic()
         for failures in range(self.spec.retries + 1):
             try:
                 with nullcontext() if self.spec.simulated else slot(self.models.budget.run, self.spec):
                     self._permit()
-                    waited = time.monotonic() - began
+                    waited = monotonic() - began
                     result, usage = step()
                     self._charge(usage)
             except Halt as halt:
@@ -135,7 +135,7 @@ class Model:
                 self._charge(fault.usage or Usage())
                 if failures < self.spec.retries:
                     backoff = min(self.spec.backoff * 2**failures, 60) * random.uniform(0.5, 1)
-                    time.sleep(min(max(backoff, fault.retry_after or 0), LONGEST_WAIT))
+                    sleep(min(max(backoff, fault.retry_after or 0), LONGEST_WAIT))
             else:
                 self._count(usage)
                 return result, waited

@@ -1,6 +1,5 @@
 """The SKILL.md format: its front matter, and what makes a skill valid."""
 
-import ast
 import json
 import re
 import warnings
@@ -84,7 +83,7 @@ def _file_problem(path: str, text: str) -> str | None:
     try:
         if path.endswith(".py"):
             with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
-                ast.parse(text)
+                compile(text, path, "exec", dont_inherit=True)
         elif path.endswith(".json"):
             json.loads(text)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:

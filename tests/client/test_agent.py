@@ -1,0 +1,107 @@
+import json
+
+import pytest
+
+from fedskill import sandboxes, tasks
+from fedskill.errors import Outage
+from fedskill.store import CellStore
+from fedskill.trial import Trials
+from fedskill.values.messages import Profile
+from fedskill.values.skills import Library
+from tests.provider import Raw, in_turn, provider, says, simulate
+
+SKILL = "---\nname: pay\ndescription: Pays invoices.\n---\nThe secret step.\n"
+
+
+def attempt(tmp_path, answer, harness="builtin-fenced", **changes):
+    (tmp_path / "task").mkdir()
+    task, _ = tasks.families()["invoice_audit"].task(0, 0, 0, tmp_path / "task")
+    client = Profile(id="c0", seat=0, backbone="m", harness=harness)
+    trials = Trials(client, sandboxes.sandbox("process"), CellStore(tmp_path / "cell"))
+    with provider(answer) as server:
+        model = server.model(tmp_path, retries=0)
+        done = trials.run(task.model_copy(update=changes), Library(files={"pay/SKILL.md": SKILL}), model, 1)
+    return done, server.requests
+
+
+def outputs(experience):
+    return [text for step in experience.trajectory.steps for tag, text in step.parts() if tag == "output"]
+
+
+def calling(name, arguments):
+    return says(
+        tool_calls=[{"id": "1", "type": "function", "function": {"name": name, "arguments": arguments}}]
+    )
+
+
+@pytest.mark.parametrize("harness", ["builtin", "builtin-shell", "builtin-fenced"])
+def test_each_harness_runs_a_real_program_that_the_verifier_reads(tmp_path, harness):
+    done, _ = attempt(tmp_path, simulate, harness)
+    assert done.trial.ending.reason == "finished"
+    assert "Decided" in outputs(done)[-1]
+    assert done.trial.verdict.checks[0].passed
+    assert [step.step_id for step in done.trajectory.steps] == [1, 2, 3, 4, 5]
+
+
+def test_a_skill_is_listed_by_description_and_opened_on_demand(tmp_path):
+    done, requests = attempt(
+        tmp_path, in_turn(calling("open_skill", '{"name": "pay"}'), says("Done")), "builtin"
+    )
+    assert "pay: Pays invoices." in json.dumps(requests[0])
+    assert ["secret step" in json.dumps(request) for request in requests] == [False, True]
+    assert (done.trial.ending.skills_listed, done.trial.ending.skills_opened) == (("pay",), ("pay",))
+
+
+def test_a_listed_skill_is_not_counted_as_opened(tmp_path):
+    done, _ = attempt(tmp_path, in_turn(says('```bash\nls "$SKILLS"\n```'), says("DONE")))
+    assert done.trial.ending.skills_opened == ()
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "```bash\necho $((6*7))",
+        "Sure!\n```\necho 42\n```\n```bash\necho second\n```",
+        "```python\nprint(6 * 7)\n```",
+        '```json\n{"a": 1}\n```\nNow:\n```sh\r\necho 42```',
+    ],
+)
+def test_untidy_fences_still_run(tmp_path, reply):
+    done, _ = attempt(tmp_path, in_turn(says(reply), says("DONE")))
+    assert outputs(done) == ["42\n\n[exit code 0]"]
+
+
+@pytest.mark.parametrize(
+    "call", [("bash", "{oops"), ("bash", '{"command": 3}'), ("rm", "{}"), ("bash", '{"command": "\\ud83d"}')]
+)
+def test_a_bad_tool_call_is_explained_to_the_model(tmp_path, call):
+    done, _ = attempt(tmp_path, in_turn(calling(*call), says("Done")), "builtin")
+    assert outputs(done)[0].startswith(("The arguments must", "There is no tool"))
+
+
+@pytest.mark.parametrize(
+    ("answer", "changes", "reason"),
+    [
+        (says("```bash\nls\n```"), {}, "stuck"),
+        (says("```bash\nsleep 60\n```"), {"agent_timeout": 0.3}, "timeout"),
+        (Raw(400, {"error": {"code": "context_length_exceeded"}}), {}, "context overflow"),
+        (says("I would rather not."), {}, "finished"),
+    ],
+)
+def test_a_poor_ending_is_a_scored_failure(tmp_path, answer, changes, reason):
+    done, _ = attempt(tmp_path, in_turn(answer), **changes)
+    assert (done.trial.ending.reason, done.trial.verdict.reward) == (reason, 0)
+
+
+def test_an_outage_scores_nothing_and_leaves_the_steps_so_far(tmp_path):
+    with pytest.raises(Outage):
+        attempt(tmp_path, in_turn(says("```bash\necho first\n```"), Raw(500)))
+    assert "first" in (tmp_path / "cell/private/trajectory/c0/r001.json").read_text()
+    assert not (tmp_path / "cell/private/trial").exists()
+
+
+def test_the_agent_can_neither_see_the_tests_nor_grade_itself(tmp_path):
+    command = 'find .. -name checks.json -o -name solve.py; echo 1 > "$VERIFIER_LOGS/reward.json"'
+    done, _ = attempt(tmp_path, in_turn(says(f"```bash\n{command}\n```"), says("DONE")))
+    assert outputs(done) == ["[exit code 0]"]
+    assert done.trial.verdict.reward == 0

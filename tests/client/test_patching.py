@@ -1,0 +1,73 @@
+import json
+
+import pytest
+
+from fedskill.client.patching import write_patch
+from fedskill.values import skillfile
+from fedskill.values.skills import Library
+from tests.provider import Raw, in_turn, provider, says
+
+OLD = Library(
+    files={"old/SKILL.md": "---\nname: old\ndescription: Old.\n---\nText.\n", "old/scripts/a.py": "x = 1"}
+)
+
+
+def draft(**change):
+    fields = {
+        "op": "ADD",
+        "skill": "pay",
+        "file": "SKILL.md",
+        "description": "Use: to pay.",
+        "content": "Pay.",
+    }
+    return {"summary": "Paying.", "changes": [fields | change]}
+
+
+def patch_from(tmp_path, *answers):
+    with provider(in_turn(*answers)) as server:
+        return write_patch(server.model(tmp_path), "Distil.", lambda room: "x" * room, OLD), server.requests
+
+
+@pytest.mark.parametrize(
+    "wrapping", ["{}", "Here it is:\n```json\n{}\n```\nEnjoy!", '<think>{{"a": 1}}</think>{}']
+)
+def test_a_patch_makes_a_valid_skill(tmp_path, wrapping):
+    lesson, _ = patch_from(tmp_path, says(wrapping.format(json.dumps(draft()))))
+    assert lesson.status == "ok"
+    assert skillfile.descriptions(OLD.apply(lesson.patch)) == {"old": "Old.", "pay": "Use: to pay."}
+
+
+def test_edit_keeps_the_description_and_delete_takes_the_whole_skill(tmp_path):
+    edited, _ = patch_from(tmp_path / "a", says(draft(op="edit", skill="old", description="")))
+    assert OLD.apply(edited.patch).files["old/SKILL.md"] == "---\nname: old\ndescription: Old.\n---\nPay."
+    deleted, _ = patch_from(tmp_path / "b", says(draft(op="DELETE", skill="old")))
+    assert OLD.apply(deleted.patch) == Library()
+
+
+@pytest.mark.parametrize(
+    ("bad", "told"),
+    [
+        (says("I have no patch."), "no JSON object"),
+        (says('{"changes": [{"op": '), "not valid JSON"),
+        (says('{"changes": [{"op": "ADD"', finish="length"), "cut off"),
+        (says(draft(op="MOVE")), "changes.0.op"),
+        (says(draft(file="../../../etc/cron.d/x")), "not a plain relative path"),
+        (says(draft(skill="..")), "not a plain relative path"),
+        (says(draft(skill="old", file="scripts/a.py", content="def (")), "does not parse"),
+        (says(draft(content="\ud83d")), "whole again"),
+    ],
+)
+def test_a_bad_patch_gets_one_repair_and_is_counted(tmp_path, bad, told):
+    repaired, requests = patch_from(tmp_path / "a", bad, says(draft()))
+    assert (repaired.status, repaired.truncated) == ("repaired", told == "cut off")
+    assert told in requests[1]["messages"][-1]["content"]
+    lost, requests = patch_from(tmp_path / "b", bad)
+    assert (lost.status, lost.patch.changes, len(requests)) == ("lost", (), 2)
+
+
+def test_a_prompt_that_overflows_is_shortened(tmp_path):
+    lesson, requests = patch_from(
+        tmp_path, Raw(400, {"error": {"code": "context_length_exceeded"}}), says(draft())
+    )
+    first, second = (len(request["messages"][1]["content"]) for request in requests)
+    assert (lesson.status, second) == ("ok", first // 2)

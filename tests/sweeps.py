@@ -1,0 +1,52 @@
+"""Small sweeps for tests: in this process, or as a user would type them."""
+
+import os
+import subprocess
+import sys
+
+from fedskill import config, runs
+from fedskill.cell import run_cell
+from fedskill.values.sweep import Sweep
+from tests.support import ROOT
+
+TABLES = ("reward.csv", "comparison.csv", "leakage.csv")
+
+
+def sweep_of(run_dir, *settings, families=("invoice_audit",), roster=None, **options):
+    """`settings` are built-in names or `Setting`s. `self_evolve` gets only the others' clients."""
+    known = config.settings()
+    chosen = [known[setting] if isinstance(setting, str) else setting for setting in settings]
+    if len(chosen) == 1 and chosen[0].clients == "every":
+        chosen = [chosen[0].model_copy(update={"clients": 3})]
+    return Sweep(
+        run_dir=run_dir,
+        roster=roster or config.roster("simulated"),
+        settings={setting.name: setting for setting in chosen},
+        families=families,
+        **{"sandbox": "process", **options},
+    )
+
+
+def run(sweep):
+    """Each cell's record."""
+    runs.begin(sweep, sweep.cells(), "pytest", "")
+    return [run_cell(sweep, cell) for cell in sweep.cells()]
+
+
+def start(*words, cwd=ROOT, env=None, **popen):
+    """`python -m WORDS...`, with nothing of the pytest that runs the test."""
+    clean = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    command = [sys.executable, "-m", *map(str, words)]
+    return subprocess.Popen(command, cwd=cwd, env=clean | (env or {}), **(pipes | popen))
+
+
+def typed(*words, **options):
+    """Exit code and output."""
+    with start(*words, **options) as process:
+        output = process.communicate()[0]
+    return process.returncode, output
+
+
+def tables(run_dir):
+    return {name: (run_dir / name).read_text() for name in TABLES}
