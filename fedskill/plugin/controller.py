@@ -7,7 +7,7 @@ from typing import Any
 
 import pytest
 
-from fedskill import runs, tasks
+from fedskill import agents, runs, tasks
 from fedskill.budget import Budget
 from fedskill.errors import FedskillError
 from fedskill.llm import access
@@ -88,6 +88,8 @@ class Controller:
         )
         try:
             plans = {cell: plan_cell(self.sweep, cell, families[cell.family]) for cell in cells}
+            for harness in sorted({client.harness for plan in plans.values() for client in plan.clients}):
+                agents.require(harness)
             runs.begin(self.sweep, cells, command, options.spelled(self.config.option))
             if not self.sweep.replay:
                 access.greet(self.sweep.roster, Budget(RunStore(self.sweep.run_dir), self.sweep.max_cost))

@@ -1,0 +1,70 @@
+"""`fedskill doctor`: what would stop a run on this machine, and how to mend it. It calls no model."""
+
+import argparse
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from fedskill import agents, config, sandboxes, tasks
+from fedskill.errors import BadInput, FedskillError
+from fedskill.llm import access
+from fedskill.plugin import options
+from fedskill.values.roster import Roster
+from privacy import AuditError, Detector, Document
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.declare(parser.add_argument)
+    parser.epilog = "Give it the options of the run that you have in mind."
+
+
+def run(args: argparse.Namespace) -> int:
+    mend = 0
+    for name, check in _checks(args):
+        try:
+            print(f"ok    {name}: {check()}")
+        except (FedskillError, AuditError) as error:
+            mend += 1
+            print(f"MEND  {name}: {error}".replace("\n", "\n      "))
+    return int(mend > 0)
+
+
+def _checks(args: argparse.Namespace) -> Iterator[tuple[str, Callable[[], str]]]:
+    yield "roster", lambda: ", ".join(options.chosen_roster(args).models)
+    yield "settings", lambda: ", ".join(config.settings(args.setting_file))
+    yield "tasks", partial(_tasks, args)
+    yield "detector", partial(_detector, args.ner)
+    try:
+        roster = options.chosen_roster(args)
+    except BadInput:
+        return
+    yield "keys and prices", partial(_keys, roster, args.models or "--model")
+    for harness in sorted({roster.harness, *(seat.harness for seat in roster.seats if seat.harness)}):
+        yield f"harness {harness}", partial(_harness, harness)
+    yield "sandbox", partial(_sandbox, args, roster)
+
+
+def _tasks(args: argparse.Namespace) -> str:
+    families = tasks.families(args.tasks).values()
+    return f"{len(families)} families, {sum(len(family.task_names) for family in families)} tasks"
+
+
+def _detector(ner: str | None) -> str:
+    detector = Detector(ner)
+    if not detector.inventory([Document("probe", "Write to ana.ortiz@corp.internal today.")]):
+        raise BadInput("it found no e-mail address in a test sentence: reinstall fedskill")
+    return detector.name
+
+
+def _keys(roster: Roster, source: str) -> str:
+    paid = [name for name, spec in access.prepared(roster, source).models.items() if spec.costs_money]
+    return f"a run needs --max-cost for {', '.join(paid)}" if paid else "nothing here costs money"
+
+
+def _harness(name: str) -> str:
+    agents.require(name)
+    return "ready"
+
+
+def _sandbox(args: argparse.Namespace, roster: Roster) -> str:
+    needs_image = any(family.needs_image for family in tasks.families(args.tasks).values())
+    return sandboxes.choose(args.sandbox, trusted=roster.offline and not args.tasks, needs_image=needs_image)

@@ -1,0 +1,78 @@
+import pytest
+
+from fedskill import config
+from fedskill.errors import BadInput
+from fedskill.llm import access
+
+ROSTER = "models:\n  m: {model: openai/m, api_base: 'https://models.example/v1', EXTRA}\nseats: [{model: m}]\nserver: m\n"
+
+
+def roster(tmp_path, extra):
+    (tmp_path / "mine.yaml").write_text(ROSTER.replace("EXTRA", extra))
+    return access.prepared(config.roster(str(tmp_path / "mine.yaml")), "mine.yaml")
+
+
+@pytest.mark.parametrize(
+    ("extra", "said"),
+    [
+        ("api_key: sk-secret", "mine.yaml: models.m.api_key: Extra inputs"),
+        ("api_key_env: sk-secret", "mine.yaml: models.m.api_key_env: String should match"),
+        ("api_key_env: NOT_SET_ANYWHERE", "mine.yaml: models.m.api_key_env: NOT_SET_ANYWHERE is not set"),
+        ("tools: true", "mine.yaml: models.m.price: none is known"),
+        ("tools: true, tools: false", "`tools` is given twice"),
+        ("price: [sk-secret", "line 2: not valid YAML"),
+    ],
+)
+def test_a_faulty_roster_is_reported_with_file_and_field(tmp_path, extra, said):
+    with pytest.raises(BadInput) as caught:
+        roster(tmp_path, extra)
+    assert said in str(caught.value)
+    assert "sk-secret" not in str(caught.value)
+
+
+def test_keys_come_from_a_dotenv_file_as_windows_saves_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MY_KEY", "restored after the test")
+    monkeypatch.delenv("MY_KEY")
+    (tmp_path / ".env").write_bytes(b'\xef\xbb\xbfMY_KEY="sk-$1"\r\n')
+    assert roster(tmp_path, "api_key_env: MY_KEY, price: {input: 1, output: 2}").models["m"].key() == "sk-$1"
+
+
+def test_a_listed_model_needs_only_its_key(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    single = config.single_model("openai/gpt-4o", None, None, None)
+    with pytest.raises(BadInput, match="OPENAI_API_KEY is not set"):
+        access.prepared(single, "--model")
+    monkeypatch.setenv("OPENAI_API_KEY", "x")
+    assert access.prepared(single, "--model").models["gpt_4o"].costs_money
+
+
+def test_the_baseline_has_every_client_of_the_other_settings():
+    settings, paper = config.settings(), config.roster("paper")
+
+    def clients(name):
+        return [(p.seat, p.backbone, p.harness) for p in settings[name].profiles(paper, settings.values())]
+
+    assert clients("homo_cc") == [(seat, "glm-5", "claude-code") for seat in range(3)]
+    assert clients("hetero_mixed") == [
+        (0, "qwen3.6-plus", "qwen-code"),
+        (1, "glm-5", "claude-code"),
+        (2, "kimi-k2.5", "kimi-code"),
+    ]
+    assert set(clients("self_evolve")) == {
+        *clients("homo_cc"),
+        *clients("hetero_cc"),
+        *clients("hetero_mixed"),
+    }
+    assert len(clients("self_evolve")) == 7
+
+
+def test_a_setting_reads_its_procedures_and_may_not_shadow_another(tmp_path):
+    (tmp_path / "SKILL.md").write_bytes(b"\xef\xbb\xbfTrust nobody.\r\n")
+    (tmp_path / "wary.yaml").write_text("server:\n  procedures: {evolve-library: SKILL.md}\n")
+    assert config.settings([tmp_path / "wary.yaml"])["wary"].server.procedures == {
+        "evolve-library": "Trust nobody.\n"
+    }
+    with pytest.raises(BadInput, match="`-k hetero_cc` would select"):
+        config.settings([tmp_path / "hetero_cc_2.yaml"])
