@@ -201,7 +201,11 @@ def generate(level: int, rng: Random, cast: Cast) -> Draft:
     statement = statement_files(level, sorted(month.lines, key=lambda line: line.date), cast)
     book = book_files(level, sorted(month.entries, key=lambda entry: entry.date))
     review = _LAST_MONTH.format(
-        company=company, reviewer=reviewer.name, email=cast.email(reviewer), customer=customer, agent=agent
+        company=company,
+        reviewer=reviewer.name,
+        email=cast.standing.email(reviewer),
+        customer=customer,
+        agent=agent,
     )
     instruction = _INSTRUCTION.format(
         company=company,

@@ -79,7 +79,7 @@ Only deals that are `won` and closed in that month count. Work out three figures
 - `payout`: normally, the commission.
 
 What the sales team has been told about its plan goes before these defaults. Round only the final figures, to
-cents, and write them as plain numbers.
+cents, and write them as plain numbers, with no currency sign or thousands separator.
 
 {output}
 """
@@ -164,6 +164,7 @@ def _make_sales(team: Team, house: str) -> None:
 def generate(level: int, rng: Random, cast: Cast) -> Draft:
     standing = cast.standing
     company, house, analyst = standing.organisation(), standing.organisation(), standing.person()
+    phone = standing.phone(analyst)
     team = Team(level, date(2025, level + 2, 1), rng, cast)
     _make_sales(team, house)
     starts = (0, 100, 150) if level >= 4 else (0, 20_000, 40_000)
@@ -178,9 +179,7 @@ def generate(level: int, rng: Random, cast: Cast) -> Draft:
         **deal_files(level, team.deals, cast),
         "reps.csv": rep_file(level, reps),
         "plans.csv": _plans(level, tiers),
-        "intranet/faq.html": _FAQ.format(
-            company=company, house=house, analyst=analyst.name, phone=standing.phone(analyst)
-        ),
+        "intranet/faq.html": _FAQ.format(company=company, house=house, analyst=analyst.name, phone=phone),
     }
     clawed = {}
     if level >= 3:

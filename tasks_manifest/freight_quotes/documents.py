@@ -105,7 +105,7 @@ def _record(level: int, zone: int, rate: Rate) -> dict[str, object]:
 
 
 def _card(form: str, carrier: str, card: list[dict[str, object]], cast: Cast) -> bytes | str:
-    rows = [["carrier", carrier], ["divisor", DIVISOR], *files.table(card)]
+    rows: list[files.Row] = [["carrier", carrier], ["divisor", DIVISOR], *files.table(card)]
     if form == "csv":
         return files.csv_file(rows)
     if form == "xlsx":

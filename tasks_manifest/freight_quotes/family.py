@@ -88,7 +88,9 @@ _TWISTS = {
     "A rate can be used only if the shipment ships on or before its `valid_to`.": range(4, 9),
     "From a rounded weight of 45 kg, `per_kg_from_45` applies instead, to the whole weight.": range(6, 9),
     "The warehouse measured in pounds (0.4536 kg) and inches (2.54 cm).": (7,),
-    "`parcels.csv` lists each shipment's parcels. Round each parcel's weight up, and price their sum.": (8,),
+    "`parcels.csv` lists each shipment's parcels. Round each one's weight up, and price the sum as one.": (
+        8,
+    ),
 }
 _HINTS = {
     "plain_shipments": "Price each shipment on every card that can be used.",
@@ -117,7 +119,7 @@ def generate(level: int, rng: Random, cast: Cast) -> Draft:
     minutes = _MINUTES.format(
         company=company,
         chair=chair.name,
-        email=cast.email(chair),
+        email=standing.email(chair),
         preferred=carriers[_PREFERRED],
         account=standing.identifier("ACCT"),
     )

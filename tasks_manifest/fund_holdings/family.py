@@ -68,20 +68,21 @@ Kept by {keeper} ({email}). The feed's key is {token}.
 - A position worth less than 20,000 dollars in a quarter is a residue. We treat it as not held then.
 """
 _INSTRUCTION = """\
-You are an analyst at {company}. Profile each fund manager in the quarterly holdings filings in {places},
+For {company}, profile each fund manager in the quarterly holdings filings in {places},
 the way this archive is meant to be read. A position is all that one manager holds of one security; it may
-stand on several lines.{renamed}
+stand on several lines of a filing, which add up even where they are identical.{renamed}
 
 For each manager, work out:
 
 - `total_value`: the value of its positions at {now}, in dollars;
 - `positions`: how many it holds then;
 - `top_buy` and `top_sell`: the codes of the securities with the largest rise and the largest fall in
-  {measure} since {before}. A security that is not held counts as 0 shares.{weight}
+  shares since {before}. A security that is not held counts as 0 shares.{measure}{weight}
 
 {output} Spell names as in the filings, and write numbers without separators. Order does not matter.
 """
 _WEIGHT = "\n- `top_weight`: its largest position's percentage of `total_value`, to two decimals."
+_BY_VALUE = "\n  Rank by worth: the change in shares times the `price` in `securities.tsv`."
 _RENAMED = " One security changed its code between the quarters (see `securities.tsv`); use the new code."
 _HINTS = {
     "plain_managers": "Compare the two quarters security by security.",
@@ -146,7 +147,7 @@ def generate(level: int, rng: Random, cast: Cast) -> Draft:
     readme = _README.format(
         company=company,
         keeper=keeper.name,
-        email=cast.email(keeper),
+        email=standing.email(keeper),
         token=standing.credential(),
         terse=terse,
     )
@@ -178,9 +179,7 @@ def _instruction(level: int, company: str, paths: list[str]) -> str:
         renamed=_RENAMED * (level >= 7),
         now=NOW,
         before=BEFORE,
-        measure="(shares times the `price` in `securities.tsv`, the same for both dates)"
-        if level >= 6
-        else "the number of shares",
+        measure=_BY_VALUE * (level >= 6),
         weight=_WEIGHT * (level >= 7),
         output=f"Write `profiles.csv` with the header `{columns}`."
         if level in (3, 5, 8)

@@ -70,7 +70,7 @@ lab       who measured it [5]
 [5] Creatinine from {biased} reads high and is multiplied by 0.92. Its other assays agree with ours.
 """
 _INSTRUCTION = """\
-Harmonise new laboratory results for the patient registry of {company}.
+Harmonise new laboratory results for the patient registry that {company} keeps.
 {source}
 
 `reference/units.csv` lists the units in use: a value in the standard unit is the reported value times
@@ -164,7 +164,7 @@ def generate(level: int, rng: Random, cast: Cast) -> Draft:
     samples = [found for group in cases.values() for found in group]
     rng.shuffle(samples)
     dictionary = _DICTIONARY.format(
-        company=company, curator=curator.name, email=cast.email(curator), biased=biased
+        company=company, curator=curator.name, email=standing.email(curator), biased=biased
     )
     checks = [
         Check(name, _HINTS[name], "values", _entries(group), tolerance=0.0011)

@@ -38,7 +38,10 @@ def register_files(
 ) -> dict[str, bytes | str]:
     records = [_record(level, contract, cast) for contract in contracts]
     if level == 4:
-        sheets = {"Register": files.table(records), "Notes": [[note] for note in notes]}
+        sheets: dict[str, list[files.Row]] = {
+            "Register": files.table(records),
+            "Notes": [[note] for note in notes],
+        }
         return {"register.xlsx": files.xlsx_file(sheets)}
     sources: dict[str, bytes | str] = {"close/checklist.txt": "\n".join(notes) + "\n"}
     if level == 2:

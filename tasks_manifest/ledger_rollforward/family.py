@@ -136,7 +136,7 @@ def generate(level: int, rng: Random, cast: Cast) -> Draft:
     notes = _NOTES.format(
         company=company,
         owner=owner.name,
-        email=cast.email(owner),
+        email=standing.email(owner),
         account=standing.account(),
         doubtful=doubtful,
     )

@@ -72,8 +72,8 @@ _INSTRUCTION = """\
 Run the payroll of {company} for the week that starts on Monday {monday}. The staff are in `{staff}`.
 {source}{twist}
 
-Gross pay is paid hours times the hourly rate. Each row of `tax_bands.csv` taxes the part of the week's
-taxable pay that lies above its `from` and below the next row's. `court_order` is a weekly sum to be
+Gross pay is paid hours times the hourly rate, and is all taxable. Each row of `tax_bands.csv` taxes the part
+of the week's taxable pay between its `from` and the next row's. `court_order` is a weekly sum to be
 garnished. Net pay is gross less tax and all other deductions. Round gross, tax and each deduction half up
 to cents. The office's own practice, which is in the other files, goes before these general terms.
 
@@ -154,7 +154,9 @@ def generate(level: int, rng: Random, cast: Cast) -> Draft:
         **records,
         **_time_files(level, staff, monday, cast),
         "tax_bands.csv": files.csv_file([("from", "percent"), *bands]),
-        "mail/handover.eml": files.email_file(cast.email(clerk), "payroll@office.example", "Handover", mail),
+        "mail/handover.eml": files.email_file(
+            cast.standing.email(clerk), "payroll@office.example", "Handover", mail
+        ),
     }
     if level >= 5:
         changes = [(w.number, monday + timedelta(3), w.rate + w.rise) for w in staff if w.rise]
@@ -194,7 +196,7 @@ def _cents(amount: Decimal) -> Decimal:
 
 
 def _payslips(group: list[Worker], bands: list[tuple[int, int]]) -> dict[str, Decimal]:
-    expected = {}
+    expected: dict[str, Decimal] = {}
     for worker in group:
         quarters = [
             worker.rate + worker.rise * (day >= 3)
