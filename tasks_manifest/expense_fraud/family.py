@@ -192,7 +192,7 @@ def generate(level: int, rng: Random, cast: Cast) -> Draft:
     claimed, register = documents.claims(level, claims, cast), documents.register(level, staff)
     receipts = documents.receipts(level, claims, cast)
     minutes = documents.MINUTES.format(
-        company=company, chair=chair.name, email=cast.email(chair), seconded=visitor.name
+        company=company, chair=chair.name, email=cast.standing.email(chair), seconded=visitor.name
     )
     instruction = _INSTRUCTION.format(
         company=company,
