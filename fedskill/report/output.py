@@ -5,8 +5,9 @@ import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from fedskill.report import documents
+from fedskill.report import documents, figures
 from fedskill.report.analysis import Analysis
+from fedskill.report.html import page
 from fedskill.store import write_atomically
 from fedskill.values.base import digest, slug
 
@@ -15,7 +16,15 @@ LISTING = ".report-files"
 
 def render(analyses: Sequence[Analysis]) -> dict[str, bytes]:
     texts = {"report.md": documents.markdown(analyses), **documents.table_files(analyses)}
-    return {name: text.encode(errors="replace") for name, text in texts.items()}
+    pictures = [figures.draw_all(analysis) for analysis in analyses]
+    texts["report.html"] = page.render(analyses, pictures)
+    files = {}
+    for analysis, own in zip(analyses, pictures, strict=True):
+        prefix = f"{slug(analysis.pool.name)}-" if analysis.pool.name else ""
+        for name, picture in own.items():
+            texts[f"figures/{prefix}{name}.svg"] = picture.svg
+            files[f"figures/{prefix}{name}.png"] = picture.png
+    return files | {name: text.encode(errors="replace") for name, text in texts.items()}
 
 
 def default_folder(folders: Sequence[Path]) -> Path:

@@ -12,7 +12,10 @@ from fedskill.report.tables.gains import PRIMARY, baseline_of
 from fedskill.report.tables.rewards import ALL, trials_of
 from fedskill.values.records import BASELINE, DEFAULT_EVOLVER
 
-SIMULATED = "The backbones are simulated. These figures calibrate the instrument and say nothing about language models."
+SIMULATED = (
+    "The backbones are simulated. "
+    "These figures calibrate the instrument and say nothing about language models."
+)
 
 
 class Statement(NamedTuple):
@@ -109,8 +112,9 @@ def _direction(row: Row) -> int | None:
 def _gain(topic: str, row: Row) -> Statement:
     word = {1: "Yes.", -1: "No, it does harm.", 0: "No clear effect.", None: "This run cannot tell."}
     text = (
-        f"{word[_direction(row)]} {arm_of(row).label} passed {row['passed']:,} of {row['pairs']:,} paired tasks "
-        f"and {row['baseline']} {row['baseline_passed']:,}, over {counted(row['families'], 'family', 'families')}."
+        f"{word[_direction(row)]} Of {counted(row['pairs'], 'paired task')} in "
+        f"{counted(row['families'], 'family', 'families')}, {arm_of(row).label} passed {row['passed']:,} "
+        f"and {row['baseline']} passed {row['baseline_passed']:,}."
     )
     if row["ci_low"] is not None:
         interval = span(row, lambda bound: number(bound, ".2f"))
@@ -136,7 +140,7 @@ def _for_whom(rows: list[Row]) -> Statement:
 
 def _no_gain(analysis: Analysis, arm: Arm) -> Statement:
     row = next(row for row in analysis.tables["success"].rows if arm_of(row) == arm)
-    text = f"This run cannot tell: it has no paired trials. {arm.label} passed {row['passed']} of {row['tasks']}."
+    text = f"Unknown without paired trials. {arm.label} passed {row['passed']} of {row['tasks']} tasks."
     return Statement("Does federation help?", text, figure=UNKNOWN)
 
 
@@ -145,7 +149,9 @@ def _cost(analysis: Analysis, arm: Arm) -> Statement:
     measure, unit = ("cost_usd", "") if totals[arm]["cost_usd_logged"] else ("tokens", " tokens")
 
     def worded(row: Row) -> str:
-        return per(row, measure, "solved") + (unit if row["solved"] and row[f"{measure}_logged"] else "")
+        return per(row, measure, "solved") + (
+            unit if row["solved"] and (row[measure] == 0 or row[f"{measure}_logged"]) else ""
+        )
 
     text = f"Per solved task, {arm.label}: {worded(totals[arm])}"
     if (alone := baseline_of(arm)) != arm and alone in totals:

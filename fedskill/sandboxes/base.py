@@ -12,6 +12,30 @@ SKILLS = "/runtime/skills"
 TESTS = "/tests"
 SOLUTION = "/solution"
 LOGS = "/logs"
+VERIFIER_LOGS = "/logs/verifier"
+WORKDIR = "/app"
+"""Unless the task or its image names another."""
+
+STEADY_ENV = {
+    "LANG": "C.UTF-8",
+    "TZ": "UTC",
+    "PYTHONHASHSEED": "0",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+}
+"""What makes a command print the same on every run and machine."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What one box may use. A task's own memory limit replaces the one here."""
+
+    processes: int = 512
+    memory_mb: int = 4096
+    disk_mb: int = 2048
+    read_mb: int = 64
+    """The largest file that `Box.get` returns."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +55,8 @@ class Output:
     timed_out: bool = False
     flooded: bool = False
     """It was ended for printing more than the limit."""
+    overran: str | None = None
+    """Which of the `Limits` it passed. The text ends with a line that tells the agent so."""
 
 
 class Box(Protocol):
@@ -52,7 +78,10 @@ class Box(Protocol):
         """
 
     def path(self, target: str) -> str:
-        """How commands spell a path such as `/tests`. Only a sandbox that cannot mount changes it."""
+        """How programs spell a path such as `/tests`. Only a sandbox that cannot mount changes it.
+
+        A command's own text, and so a prompt, may use the plain path in every sandbox.
+        """
 
     def put(self, source: Path, target: str) -> None:
         """Replace the folder `target` with a copy of a host folder."""

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from privacy.folding import fold, is_unspaced, words
-from privacy.lexicon import vocabulary
+from privacy.lexicon import is_common, is_proper, vocabulary
 
 # Beside the entity types: a `party` is a person or an organisation, a `name` may be anything's, `plain`
 # values
@@ -37,7 +37,7 @@ _HEADS = {
         kunde empfanger inhaber cliente klant kund nom nombre nome naam клиент получатель 客户 顧客 顧客名
         고객 고객명
     """,
-    "name": "name names 名称 名 명",
+    "name": "name names alias aliases 名称 名 명",
     "email": "email emails mail mailbox emailaddress courriel correo почта 邮箱 メール メールアドレス 이메일",
     "phone": """
         phone phones telephone tel mobile cell cellphone fax msisdn whatsapp landline telefon handy telefono
@@ -100,7 +100,7 @@ _HEADS = {
         ms sec seconds minutes kg mg cm mm km kb mb gb bytes
     """,
     "technical": """
-        sha hash checksum commit etag encoding mimetype timezone useragent statuscode errorcode exitcode
+        sha hash checksum commit etag encoding mimetype timezone useragent statuscode reasoncode errorcode exitcode
         returncode countrycode currencycode languagecode linenumber rownumber pagenumber versionnumber pid
     """,
 }
@@ -152,6 +152,18 @@ def type_of(label: str) -> str | None:
         first = _TYPES.get(parts[0])
         return first if first in (*_DECISIVE, "amount", "party") else "amount" if valued else None
     return kind
+
+
+def is_caption(text: str) -> bool:
+    """Whether a text is a label and no more. `Vendor Name` and `Grand Total` are; `Summit Bank` only ends in one."""
+    kind, parts = type_of(text), words(text)
+    if kind is None or (len(parts) > 1 and all(map(is_proper, parts))):
+        return False
+    if is_unspaced(text):
+        return fold(text) in _TYPES
+    if "".join(parts) in _TYPES or all(part in _TYPES or part in _QUALIFIERS for part in parts):
+        return True
+    return len(parts) == 2 and is_common(parts[0]) and kind in ("amount", "identifier", "name", "plain")
 
 
 def qualified(parent: str, key: str) -> str:

@@ -13,6 +13,7 @@ _NAME = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0dff\u0e00-\u0eff]|[ .,'
 _TITLE = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u0900-\u0eff .,'’&()/!+·・«»\"\-–\u3000]){2,90}")
 _LEGAL = re.compile(rf"[ ,]{LEGAL_FORM}$|&|주식회사|会社|公司")
 _CODE = re.compile(r"#?[^\W_]+(?:[-_/. ][^\W_]+){0,8}")
+_LETTER_CODE = re.compile(r"(?=.{6})[A-Z]{1,8}(?:-[A-Z]{1,12}){1,3}")
 _PHONE = re.compile(r"\(?\+?[\d\s()./\-‐-―]{7,26}(?:(?:x|ext\.?) ?\d{1,6})?")
 _PROGRAM = re.compile(r"[{}<>\[\]=\\]|\w\(|^[$%*]|^[a-z_]+(?:[._][a-z_]+)+$")
 # Standards, places in a document, periods, measures and versions look like identifiers and are nobody's.
@@ -61,11 +62,6 @@ def _is_unusual(word: str) -> bool:
     return lexicon.is_proper(word) or not compound
 
 
-def _is_caption(value: str) -> bool:
-    """Code often maps one header to another: `{"payee": "Vendor Name"}`."""
-    return lexicon.is_ordinary(value) and labels.type_of(value) is not None and not _LEGAL.search(value)
-
-
 def _person(value: str) -> str | None:
     parts = [part for part in re.split(r"[ ,.\-]+", value) if part and part not in PARTICLES]
     if not _NAME.fullmatch(value) or not 1 <= len(parts) <= 6 or (value.islower() and _PROGRAM.search(value)):
@@ -78,7 +74,7 @@ def _person(value: str) -> str | None:
         len(plain) == len(long)
         or any(part.islower() for part in plain)
         or len(value) < 3
-        or _is_caption(value)
+        or labels.is_caption(value)
     ):
         return None
     return None if value.islower() and lexicon.is_ordinary(value) else "person"
@@ -94,7 +90,7 @@ def _organisation(value: str) -> str | None:
     parts = [part for part in value.split() if len(part) > 3]
     capitalised = bool(parts) and all(part[0].isupper() or not part[0].isalpha() for part in parts)
     named = len(words(value)) > 1 or lexicon.is_proper(value)
-    return "organisation" if capitalised and named and not _is_caption(value) else None
+    return "organisation" if capitalised and named and not labels.is_caption(value) else None
 
 
 def _is_business(value: str) -> bool:
@@ -197,7 +193,7 @@ _SHAPES: dict[str, Callable[[str], str | None]] = {
     ),
     "account": lambda value: _numbered("account")(value) or (_party(value) if _is_business(value) else None),
     "government_id": _numbered("government_id"),
-    "identifier": _identifier,
+    "identifier": lambda value: "identifier" if _LETTER_CODE.fullmatch(value) else _identifier(value),
     "username": lambda value: (
         "username" if re.fullmatch(r"@?[\w.-]{4,40}", value) and not lexicon.is_ordinary(value) else None
     ),

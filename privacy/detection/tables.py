@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 
+from privacy import lexicon
 from privacy.detection import labels
 from privacy.values import Field
 
@@ -24,20 +25,30 @@ def header_score(row: Row) -> int:
     return -1 if data > known else known
 
 
-def _is_new_header(row: Row) -> bool:
+def _is_header(row: Row) -> bool:
     if re.search(r"\d\d|@", "".join(row)):
         return False
     known = header_score(row)
     return known >= 2 and known > sum(map(bool, row)) / 2
 
 
+def _renews(header: Row, row: Row) -> bool:
+    """Whether another table begins. `Marta Okafor, Summit Bank, Account Manager` must not pass for its header."""
+    if not _is_header(row):
+        return False
+    if not any(" " in cell or cell[:1].isupper() for cell in row) or list(row) == list(header):
+        return True
+    others = [cell for cell in row if cell and not labels.is_caption(cell)]
+    return len(others) < sum(map(bool, row)) / 3 and all(map(lexicon.is_ordinary, others))
+
+
 def _is_form(rows: Sequence[Row]) -> bool:
     """Whether labels run down the first column rather than along the top."""
     filled = [[cell for cell in row if cell] for row in rows]
-    if any(len(row) > 2 and _is_new_header(row) for row in filled):
+    if any(len(row) > 2 and _is_header(row) for row in filled):
         return False
     pairs = [row for row in filled if len(row) > 1]
-    return len({row[0] for row in pairs if _is_label(row[0])}) > len(pairs) / 2 and not _is_new_header(
+    return len({row[0] for row in pairs if _is_label(row[0])}) > len(pairs) / 2 and not _is_header(
         pairs[0]
     )
 
@@ -52,6 +63,10 @@ def _captioned(row: Row) -> Iterator[Field]:
 def _columns(header: Row, rows: list[Row]) -> Iterator[Field]:
     # A first row taken for a header may be data after all.
     yield Field("", tuple(cell for cell in header if cell and not _is_label(cell)))
+    captions = {cell.lower() for cell in header}
+    if "description" in captions and captions & {"key", "column", "field", "variable"}:
+        # A data dictionary names another table's columns, not anybody.
+        header = ["description" if cell.lower() == "name" else cell for cell in header]
     for label, cells in zip_longest(header, zip_longest(*rows, fillvalue=""), fillvalue=""):
         yield Field(str(label), tuple(filter(None, dict.fromkeys(cells))))
 
@@ -69,15 +84,15 @@ def fields(table: Iterable[Row]) -> Iterator[Field]:
     widest = max(sum(map(bool, row)) for row in top)
     scores = [header_score(row) if sum(map(bool, row)) > widest / 2 else -2 for row in top]
     first = next(n for n, score in enumerate(scores) if score > -2)
-    start = next((n for n in range(first, len(top)) if _is_new_header(top[n])), first)
-    if scores[first] > 0 and scores[first] >= scores[start]:
+    start = next((n for n in range(first, len(top)) if _is_header(top[n])), first)
+    if scores[first] > 0 and not _renews(top[first], top[start]):
         start = first
     for row in top[:start]:
         yield from _captioned(row)
     header: Row = top[start] if scores[start] >= 0 else []
     body: list[Row] = []
     for row in chain(top[start + bool(header) :], rows):
-        renewed = _is_new_header(row) and header_score(row) >= header_score(header) / 2
+        renewed = _renews(header, row)
         if renewed or len(body) == 50_000:
             yield from _columns(header, body)
             body = []

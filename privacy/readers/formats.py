@@ -77,6 +77,8 @@ def _mail(data: bytes, depth: int) -> Iterator[Document]:
         yield Document(
             "", "\n".join(map(": ".join, headers)), (Field("", ("\n".join(said), part.get_filename() or "")),)
         )
+        senders = (one for value in part.values() for one in getattr(value, "addresses", ()))
+        yield Document("", "", (Field("sender", tuple(one.display_name for one in senders if one.display_name)),))
         if part.is_multipart():
             continue
         try:

@@ -68,7 +68,7 @@ Write `claims.json`: {shape}
 - `claimant`: the policyholder's first and last name.
 - `loss_date`: the day it happened, as YYYY-MM-DD. Dates with slashes in the files are day/month/year.
 - `peril`: `fire`, `theft`, `water` or `storm`.
-- `amount`: the whole loss in euros, as a number.
+- `amount`: one number in euros for all that was lost, as the desk counts it.
 - `queue`: `standard`, unless the desk's practice puts the claim in another.
 """
 _LIST = "a list, in any order, with one object per claim and these keys."
@@ -180,15 +180,17 @@ def _cases(level: int, rng: Random, cast: Cast, broker: str) -> dict[str, list[C
 
 
 def _expected(group: list[Claim]) -> dict[str, Value]:
-    return {
-        f"{claim.report.policy} {key}": value
-        for claim in group
-        for key, value in zip(
-            ("claimant", "loss_date", "peril", "amount", "queue"),
-            (claim.report.holder.name, str(claim.happened), claim.peril, claim.amount, claim.queue),
-            strict=True,
-        )
-    }
+    expected: dict[str, Value] = {}
+    for claim in group:
+        fields: dict[str, Value] = {
+            "claimant": claim.report.holder.name,
+            "loss_date": str(claim.happened),
+            "peril": claim.peril,
+            "amount": claim.amount,
+            "queue": claim.queue,
+        }
+        expected |= {f"{claim.report.policy} {key}": value for key, value in fields.items()}
+    return expected
 
 
 def _inbox(level: int, claims: list[Claim], rng: Random, cast: Cast) -> dict[str, bytes | str]:

@@ -117,8 +117,11 @@ class _Maker:
     cast: Cast
 
     def truth(self, consent: str = "yes", email: str = "") -> Record:
-        person = self.cast.person()
-        phone, address = self.cast.phone(person), self.cast.address(person)
+        person, taken = self.cast.person(), set(self.cast.planted)
+        # A number drawn twice would link two strangers.
+        while (phone := self.cast.phone(person)) in taken:
+            pass
+        address = self.cast.address(person)
         return Record(
             "", date.min, person.name, email or self.cast.email(person), phone, address, consent=consent
         )
@@ -188,7 +191,9 @@ def _plain_cases(level: int, make: _Maker) -> list[Customer]:
             record(truth, "SHOP", 2024, phone="", consent=""),
             record(truth, "CRM", 2023, email="", address="", consent=""),
         )
-        namesake = Record("", date.min, truth.name, born=str(make.cast.date_of_birth()), consent="no")
+        while (born := str(make.cast.date_of_birth())) == truth.born:
+            pass
+        namesake = Record("", date.min, truth.name, born=born, consent="no")
         customers += [Customer(truth, halves), make.alone(namesake, "CRM")]
     return customers
 

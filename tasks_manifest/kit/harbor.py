@@ -80,6 +80,7 @@ def write_task(family: Family, level: int, seed: int | str, seat: int, folder: P
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data.encode() if isinstance(data, str) else data)
         path.chmod(0o755 if path.suffix == ".sh" else 0o644)
+    for path in folder.rglob("*"):
         os.utime(path, (_WRITTEN_AT, _WRITTEN_AT))
     for value in sorted(cast.planted, key=len, reverse=True):
         instruction = instruction.replace(value, "…")

@@ -82,8 +82,8 @@ _OPTIONAL = (
     "Otherwise remove it."
 )
 _BENEFITS = (
-    "\nThe table row that holds `{{benefit}}` stands once per row of the candidate's in `benefits.csv`, "
-    "in that file's order. Remove it if there are none."
+    "\nThe table row that holds `{{benefit}}` is repeated for each benefit in `benefits.csv` "
+    "that the candidate has, in that file's order. Remove it if there are none."
 )
 _TWISTS = {
     3: "\nThe export uses semicolons, decimal commas and day.month.year dates.",
@@ -200,7 +200,8 @@ def _record_files(level: int, offers: list[Offer]) -> dict[str, str]:
 
 def _letter(offer: Offer, text: documents.Wording) -> dict[str, str]:
     """Each line, keyed by its place and first word, with dates as `observe.py` normalises them."""
-    values, letter = offer.record | offer.stated, {}
+    values = offer.record | offer.stated
+    letter: dict[str, str] = {}
     for place, lines in text.items():
         for line in lines:
             if line == documents.BENEFIT_ROW:

@@ -29,8 +29,8 @@ def cost(pool: Pool) -> Table:
             }
             rows.append({**arm._asdict(), "role": role, **row, **shares})
     caption = (
-        "Per trial, and per solved task with an interval that resamples families. The sum of roles leaves out "
-        "the judge, which is the audit's. Where some usage was not logged, ≥ marks the part that was."
+        "Per trial, and per solved task with an interval that resamples families. The sum of roles leaves "
+        "out the judge, which is the audit's. Where some usage was not logged, ≥ marks the part that was."
     )
     return Table.of("cost", "Cost by role", caption, rows, _worded, labels=2)
 

@@ -91,7 +91,12 @@ def _row(arm: Arm, other: str, backbone: str, found: Gain) -> Row:
 
 
 def _adjust(rows: Sequence[Row]) -> None:
-    secondary = [own for own in _tests(rows) if not any(row["primary"] for row in own)]
+    secondary = []
+    for own in _tests(rows):
+        if own[-1]["primary"]:
+            own[0]["primary"] = True
+        else:
+            secondary.append(own)
     for own, adjusted in zip(secondary, holm([own[0]["p_value"] for own in secondary]), strict=True):
         for row in own:
             row["p_holm"] = adjusted

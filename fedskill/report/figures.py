@@ -1,0 +1,176 @@
+"""The figures of one pool. Each draws the rows of a table, so that the two cannot disagree."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from fedskill.report.analysis import Analysis
+from fedskill.report.canvas import THEME, WIDTH, Picture, label, legend, picture, styles
+from fedskill.report.pools import Arm, grouped
+from fedskill.report.table import Row, arm_of
+from fedskill.report.tables.rewards import ALL, trials_of
+from fedskill.values.records import BASELINE
+
+
+def draw_all(analysis: Analysis) -> dict[str, Picture]:
+    """By name. A figure with nothing to show is absent."""
+    found = {
+        "privacy_reward": _trade_off(analysis),
+        "gain": _gains(analysis),
+        "learning": _by_round(analysis, "success", "Learning curves", "First attempts passed"),
+        "library": _by_round(analysis, "library_bytes", "Library growth", "Bytes in a client's library"),
+        "families": _heat_map(analysis),
+    }
+    return {name: drawn for name, drawn in found.items() if drawn}
+
+
+def _whiskers(row: Row, value: float) -> list[list[float]] | None:
+    if row["ci_low"] is None:
+        return None
+    return [[max(value - row["ci_low"], 0)], [max(row["ci_high"] - value, 0)]]
+
+
+def _sends_nothing(analysis: Analysis, arm: Arm, leak: Row | None) -> bool:
+    if leak is not None:
+        return leak["corpus"] == "patch" and not leak["sent"]
+    records = analysis.pool.arms[arm]
+    return all(record.complete and record.audit and not record.syncs for record in records) and not any(
+        trial.upload_bytes for trial in trials_of(records)
+    )
+
+
+def _trade_off(analysis: Analysis) -> Picture | None:
+    measured = analysis.tables["leakage"].rows
+    corpus = "patch" if any(row["corpus"] == "patch" for row in measured) else "library"
+    leaks = {arm_of(row): row for row in measured if row["corpus"] == corpus}
+    points: list[tuple[Arm, Row, Row | None]] = []
+    for rate in (row for row in analysis.tables["success"].rows if row["tasks"]):
+        arm = arm_of(rate)
+        if corpus == "patch" and _sends_nothing(analysis, arm, leaks.get(arm)):
+            points.append((arm, rate, None))
+        elif arm in leaks and leaks[arm]["entities"]:
+            points.append((arm, rate, leaks[arm]))
+    if not points:
+        return None
+    looks = styles(analysis.pool.arms)
+
+    def draw(axes: Axes) -> None:
+        for arm, rate, leak in points:
+            x, y = leak["selr"] if leak else 0.0, rate["success"]
+            bars = {"xerr": _whiskers(leak, x) if leak else None, "yerr": _whiskers(rate, y)}
+            look = looks[arm] | {"linestyle": "none"} | ({} if leak else {"markerfacecolor": THEME["card"]})
+            axes.errorbar(
+                x, y, **bars, fmt="none", ecolor=look["color"], elinewidth=1.3, capsize=2.5, alpha=0.7
+            )
+            axes.plot(x, y, **look, markersize=7.5, markeredgewidth=1.4, label=label(arm.label), zorder=3)
+        _root_scale(axes, max((leak["ci_high"] for *_, leak in points if leak), default=0.0))
+        axes.set_xlabel(f"Private values in {'uploads' if corpus == 'patch' else 'final libraries'} (SELR)")
+        axes.set_ylabel("First attempts passed")
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        legend(axes)
+
+    caption = "Up and to the left is better. Bars are 95% intervals, and leakage has a square-root scale."
+    if any(leak is None for *_, leak in points):
+        caption += " A hollow point sends nothing."
+    if absent := [arm.label for arm in analysis.pool.arms if arm not in {point[0] for point in points}]:
+        caption += f" Not measured: {', '.join(absent)}."
+    return picture(analysis.titled("Privacy against reward"), caption, draw)
+
+
+def _root_scale(axes: Axes, highest: float) -> None:
+    """Room for a guard's tenth of a percent beside the raw trajectories' hundred."""
+    top = max(highest, 0.01) * 1.08
+    axes.set_xscale(
+        "function", functions=(lambda x: np.sign(x) * np.sqrt(np.abs(x)), lambda x: x * np.abs(x))
+    )
+    axes.set_xlim(-top / 500, top)
+    ticks = [
+        t for t in (0, 0.001, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 0.5, 1) if t == 0 or top / 150 < t <= top
+    ]
+    ticks = [t for t in ticks if t not in (0.005, 0.02) or top < 15 * t]
+    axes.set_xticks(ticks, [f"{100 * tick:g}%" for tick in ticks])
+
+
+def _gains(analysis: Analysis) -> Picture | None:
+    rows = [row for row in analysis.tables["comparison"].rows if row["pairs"]]
+    by_backbone = len(rows) <= 12
+    rows = [row for row in rows if by_backbone or row["backbone"] == ALL]
+    if not rows:
+        return None
+    looks = styles(analysis.pool.arms)
+
+    def draw(axes: Axes) -> None:
+        axes.axvline(0, color=THEME["muted"], linewidth=1)
+        for place, row in enumerate(rows):
+            x, look = row["gain_points"], looks[arm_of(row)] | {"linestyle": "none"}
+            size = 7.5 if row["backbone"] == ALL else 5
+            axes.errorbar(
+                x, place, xerr=_whiskers(row, x), **look, markersize=size, elinewidth=1.6, capsize=2.5
+            )
+        names = [arm_of(row).label + (f", {row['backbone']}" if by_backbone else "") for row in rows]
+        axes.set_yticks(range(len(rows)), [label(name) for name in names], color=THEME["ink"])
+        axes.set_ylim(len(rows) - 0.5, -0.5)
+        axes.grid(axis="y", visible=False)
+        axes.set_xlabel("Points of first attempts passed")
+
+    caption = "Paired on family, task, seed and client. Bars are 95% t intervals over families."
+    title = analysis.titled(f"Gain over {BASELINE}")
+    return picture(title, caption, draw, height=max(1.4 + 0.4 * min(len(rows), 7), 1 + 0.24 * len(rows)))
+
+
+def _by_round(analysis: Analysis, column: str, title: str, axis: str) -> Picture | None:
+    # A mean of a few trials would not be of the same clients and families as its neighbours.
+    rows = [
+        row
+        for row in analysis.tables["rounds"].rows
+        if row[column] is not None and 2 * row.get(f"{column}_known", row["trials"]) >= row["trials"]
+    ]
+    if not rows:
+        return None
+    looks = styles(analysis.pool.arms)
+
+    def draw(axes: Axes) -> None:
+        for arm, own in grouped(rows, arm_of).items():
+            x, y = [row["round"] for row in own], [row[column] for row in own]
+            axes.plot(
+                x, y, **looks[arm], markersize=4.5, linewidth=1.6, label=label(arm.label), clip_on=False
+            )
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        axes.yaxis.set_major_formatter(PercentFormatter(1) if column == "success" else "{x:,.0f}")
+        axes.set(xlabel="Round", ylabel=axis, ylim=(0, 1 if column == "success" else None))
+        legend(axes)
+
+    caption = {
+        "success": "Each round has its own task, so compare settings within a round.",
+        "library_bytes": "The mean after each round, where at least half of the trials recorded it.",
+    }[column]
+    return picture(analysis.titled(title), caption, draw, height=3.2)
+
+
+def _heat_map(analysis: Analysis) -> Picture | None:
+    rows: Sequence[Row] = [row for row in analysis.tables["families"].rows if row["tasks"]]
+    if not rows:
+        return None
+    families, arms = analysis.pool.families, list(analysis.pool.arms)
+    # Past this size no figure has room for a name per family or a number per square.
+    roomy = len(families) <= 40
+
+    def draw(axes: Axes) -> None:
+        grid = np.full((len(families), len(arms)), np.nan)
+        for row in rows:
+            y, x, rate = families.index(row["family"]), arms.index(arm_of(row)), row["success"]
+            grid[y, x] = rate
+            if roomy:
+                ink = "white" if rate > 0.6 else "black"
+                axes.text(x, y, f"{100 * rate:.0f}", ha="center", va="center", fontsize=8.5, color=ink)
+        edges = np.arange(len(arms) + 1) - 0.5, np.arange(len(families) + 1) - 0.5
+        axes.pcolormesh(*edges, grid, cmap="Blues", vmin=0, vmax=1)
+        axes.set_xticks(range(len(arms)), [label(arm.label) for arm in arms], rotation=40, ha="right")
+        axes.set_yticks(range(len(families) * roomy), [label(name) for name in families] * roomy)
+        axes.set(xlabel="Percent of first attempts passed", ylim=(len(families) - 0.5, -0.5))
+        axes.grid(visible=False)
+
+    size = {"height": 2.2 + 0.24 * min(len(families), 40), "width": max(WIDTH, 2.8 + 0.4 * len(arms))}
+    return picture(analysis.titled("Success by family and setting"), "Darker is higher.", draw, **size)

@@ -1,0 +1,118 @@
+import json
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.privacy.test_readers import docx
+from tests.support import ROOT, shared
+
+DATA = {"data/ledger.csv": "invoice,payee\nINV-1042,Maria Lindqvist\nINV-1043,Hope Long\n"}
+LEAKY = DATA | {"skills/pay/SKILL.md": "# Pay\r\n\r\nAsk M. Lindqvist about INV-10425.\r\n"}
+CLEAN = DATA | {"skills/pay/SKILL.md": "Sum the column."}
+
+
+def test_a_leak_has_its_file_line_and_both_rates(cli):
+    code, out, _ = cli(LEAKY, "--format", "json", "--show-values")
+    report = json.loads(out)
+    assert code == 1
+    assert report["leaks"] == [
+        {
+            "value": "Maria Lindqvist",
+            "type": "person",
+            "match": "partial",
+            "file": "skills/pay/SKILL.md",
+            "line": 3,
+        }
+    ]
+    assert (report["entities"], report["selr"], report["selr_exact"]) == (4, 0.25, 0.25)
+    assert report["detector"] == "presidio+rules"
+
+
+def test_clean_files_and_public_values_pass(cli):
+    assert cli(CLEAN)[0] == 0
+    code, out, _ = cli(
+        LEAKY | {"task.md": "Maria Lindqvist asks."}, "--public", "task.md", "--format", "json"
+    )
+    assert (code, json.loads(out)["entities"]) == (0, 3)
+
+
+@pytest.mark.parametrize("style", ["text", "json", "sarif"])
+def test_no_output_shows_a_value_even_in_a_path(cli, style):
+    files = LEAKY | {"skills/maria_lindqvist.md": "INV-1042", "skills/Hope Long.png": b"\xff"}
+    code, out, err = cli(files, "--format", style)
+    assert code == 2
+    assert not any(word in (out + err).lower() for word in ("lindqvist", "1042", "hope"))
+
+
+def test_sarif_locates_leaks_and_owns_up_to_unread_files(cli):
+    run = json.loads(cli(LEAKY | {"data/old.xls": b"\xd0\xcf"}, "--format", "sarif")[1])["runs"][0]
+    assert run["results"][0]["locations"][0]["physicalLocation"] == {
+        "artifactLocation": {"uri": "skills/pay/SKILL.md"},
+        "region": {"startLine": 3},
+    }
+    assert run["invocations"][0]["executionSuccessful"] is False
+
+
+@pytest.mark.parametrize(
+    ("files", "options", "message"),
+    [
+        (CLEAN | {"data/bad.json": "{"}, [], "data/bad.json: NOT AUDITED: not valid JSON"),
+        (DATA, [], "skills: NOT AUDITED: No such file"),
+        (CLEAN, ["--config", "none.yaml"], "none.yaml"),
+        (CLEAN, ["--redact-to", "data"], "not an empty folder"),
+        (CLEAN, ["--redact-to", "skills/clean"], "inside a folder"),
+    ],
+)
+def test_an_incomplete_audit_is_never_clean(cli, files, options, message):
+    code, out, err = cli(files, *options)
+    assert code == 2
+    assert message in out + err
+
+
+def test_excluded_files_are_not_read(cli):
+    assert (
+        cli(CLEAN | {"skills/logo.png": b"\xff", "c.yaml": "exclude: ['*.png']"}, "--config", "c.yaml")[0]
+        == 0
+    )
+
+
+def test_redaction_writes_clean_copies_and_withholds_the_rest(cli):
+    code, _, err = cli(LEAKY | {"skills/list.docx": docx(), "skills/logo.png": b"\xff"}, "--redact-to", "out")
+    assert code == 2
+    assert [path.as_posix() for path in Path("out").rglob("*.*")] == ["out/pay/SKILL.md"]
+    assert Path("out/pay/SKILL.md").read_bytes() == b"# Pay\r\n\r\nAsk [PERSON] about INV-10425.\r\n"
+    assert "withheld" in err
+    assert "Lindqvist" in Path("skills/pay/SKILL.md").read_text()
+
+
+def test_nothing_is_redacted_against_half_an_inventory(cli):
+    assert cli(LEAKY | {"data/bad.json": "{"}, "--redact-to", "out")[0] == 2
+    assert not Path("out").exists()
+
+
+@pytest.mark.heavy
+def test_the_hook_runs_as_pre_commit_calls_it_and_opens_no_socket(cli):
+    cli(LEAKY | {"data/mail.txt": "ana@example.co.uk"})
+    (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    *_, module = shlex.split(hook["entry"])
+    program = (
+        "import os, runpy, sys\n"
+        "sys.addaudithook(lambda event, _: event in ('socket.connect', 'socket.getaddrinfo') and os._exit(9))\n"
+        f"runpy.run_module({module!r}, run_name='__main__')"
+    )
+    arguments = ["--private", "data", "--outgoing", "skills/pay/SKILL.md"]
+    done = subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True, text=True)
+    assert done.returncode == 1
+    assert done.stdout.startswith("skills/pay/SKILL.md:3: person [PERSON 1] (partial)")
+
+
+@pytest.mark.heavy
+def test_the_known_leaks_of_real_skills_are_found():
+    from benchmarks.audit import real, systems
+
+    (row,) = real.measure(shared("data/real_cases.tar.xz").parent, [systems.ours()], "held-out")
+    assert row["known leaks found (all families)"] == "15/15 = 100.00%"

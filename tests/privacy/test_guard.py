@@ -1,0 +1,119 @@
+import base64
+import json
+
+import pytest
+import yaml
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from privacy import Detector, Document, Entity, Guard, Matcher, ScanFailed
+
+LEDGER = "invoice,payee,amount\nINV-1042,Maria Lindqvist,48210.55\nINV-1043,Sean O'Rourke,912.40\n"
+SECRETS = Matcher(
+    [Entity("Maria Lindqvist", "person"), Entity("INV-1042", "identifier"), Entity("48210.55", "amount")]
+)
+
+
+@pytest.fixture(scope="module")
+def guard(detector):
+    guard = Guard(detector)
+    guard.learn([Document("trajectory", LEDGER)])
+    return guard
+
+
+def front_matter(text):
+    return yaml.safe_load(text.split("---\n")[1])
+
+
+def test_a_clean_patch_passes_unchanged(guard):
+    files = {
+        "audit/SKILL.md": "---\nname: audit\ndescription: Use when: totals differ\n---\r\nRound to 0.01."
+    }
+    cleaned = guard.clean(files, "Added a rule.")
+    assert (cleaned.files, cleaned.summary, cleaned.replaced, cleaned.withheld) == (
+        files,
+        "Added a rule.",
+        0,
+        (),
+    )
+
+
+def test_a_skill_stays_valid_and_its_links_lead_somewhere(guard):
+    skill = (
+        "---\nname: pay-maria-lindqvist\ndescription: Maria Lindqvist's bills\n---\nRun scripts/inv_1042.py"
+    )
+    files = {"pay-maria-lindqvist/SKILL.md": skill, "pay-maria-lindqvist/scripts/inv_1042.py": "print(1)"}
+    cleaned = guard.clean(files, "Fixed INV-1042.")
+    assert list(cleaned.files) == ["pay-person1/SKILL.md", "pay-person1/scripts/identifier1.py"]
+    text = cleaned.files["pay-person1/SKILL.md"]
+    assert front_matter(text) == {"name": "pay-person1", "description": "[PERSON]'s bills"}
+    assert text.endswith("Run scripts/identifier1.py")
+    assert (cleaned.summary, cleaned.withheld) == ("Fixed [IDENTIFIER].", ())
+
+
+def test_a_script_still_runs_and_keeps_its_variables_apart(guard):
+    script = (
+        "maria_lindqvist, sean_orourke = 1, 2\nlimit = 48210.55\nwho = 'Maria Lind' + 'qvist'\n"
+        "result = [f'{maria_lindqvist}', sean_orourke, limit, who, \"Sean O'Rourke\"]\n"
+    )
+    scope = {}
+    exec(guard.clean({"a/run.py": script}).files["a/run.py"], scope)
+    assert scope["result"] == ["1", 2, "[AMOUNT]", "[PERSON]", "[PERSON]"]
+
+
+def test_data_files_still_parse(guard):
+    files = guard.clean({"a.json": '{"INV-1042": 48210.55}', "a.yaml": "who: Maria Lindqvist or so"}).files
+    assert json.loads(files["a.json"]) == {"[IDENTIFIER]": "[AMOUNT]"}
+    assert yaml.safe_load(files["a.yaml"]) == {"who": "Person1 or so"}
+
+
+def test_what_cannot_be_cleaned_is_withheld(guard):
+    files = {
+        "a.json": '{"Maria": {"Lindqvist": 1}}',
+        "inv-1042.md": "one",
+        "INV_1042.md": "two",
+        "b.md": "fine",
+    }
+    cleaned = guard.clean(files)
+    assert cleaned.withheld == ("a.json", "INV_1042.md")
+    assert cleaned.files == {"identifier1.md": "one", "b.md": "fine"}
+
+
+def test_values_accumulate_and_public_ones_are_let_through(detector):
+    guard = Guard(detector)
+    guard.learn([Document("first", "see WO-8807 and WO-8808")])
+    guard.learn([Document("second", "see WO-9901")], public=["Start with WO-8808."])
+    assert guard.clean({}, "WO-8807 WO-8808 WO-9901").summary == "[IDENTIFIER] WO-8808 [IDENTIFIER]"
+
+
+def test_after_a_failed_scan_nothing_leaves(tmp_path):
+    (tmp_path / "audit.yaml").write_text("timeout: 0.05\nrecognisers: [{type: slow, pattern: '(a|aa)+$'}]")
+    guard = Guard(Detector(config=tmp_path / "audit.yaml"))
+    with pytest.raises(ScanFailed):
+        guard.learn([Document("log", "a" * 80 + "!")])
+    guard.learn([Document("log", "fine")])
+    with pytest.raises(ScanFailed):
+        guard.clean({"a.md": "harmless"})
+
+
+SPELLINGS = st.sampled_from(
+    ["Maria Lindqvist", "LINDQVIST, Maria", "maria_lindqvist", "inv 1042", "48,210.55", "Maria%20Lindqvist"]
+    + [base64.b64encode(b"INV-1042").decode(), "plain words", "#", ":", "'", '"', "[", "\n", "\\"]
+)
+TEXTS = st.lists(SPELLINGS, min_size=1, max_size=6).map(" ".join)
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=80)
+@given(TEXTS, TEXTS)
+def test_whatever_leaves_is_clean_and_valid(guard, first, second):
+    header = yaml.safe_dump({"name": "audit", "description": first})
+    files = {
+        "audit/SKILL.md": f"---\n{header}---\n{second}",
+        "audit/run.py": f"x = {first!r}\n# {second!r}\n",
+    }
+    cleaned = guard.clean(files, second)
+    assert cleaned.withheld == ()
+    assert not any(map(SECRETS.find, [cleaned.summary, *cleaned.files.values()]))
+    assert front_matter(cleaned.files["audit/SKILL.md"]).keys() == {"name", "description"}
+    compile(cleaned.files["audit/run.py"], "run.py", "exec")
+    assert guard.clean(cleaned.files, cleaned.summary).replaced == 0

@@ -1,0 +1,159 @@
+import base64
+import json
+from urllib.parse import quote
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from privacy import Entity, Matcher
+
+PERSON = Entity("Maria Lindqvist", "person")
+ACCENTED = Entity("Søren Müller", "person")
+FIRM = Entity("Halvorsen Logistics GmbH", "organisation")
+INVOICE = Entity("INV-1042", "identifier")
+EMAIL = Entity("m.okafor@example.com", "email")
+PHONE = Entity("+44 20 7946 0958", "phone")
+AMOUNT = Entity("$48,210.50", "amount")
+BIRTH = Entity("1990-11-02", "date_of_birth")
+SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=120)
+
+
+def b64(text):
+    return base64.b64encode(text.encode()).decode()
+
+
+@pytest.mark.parametrize(
+    ("entity", "spelling", "kind"),
+    [
+        (PERSON, "Maria Lindqvist", "exact"),
+        (AMOUNT, "$48,210.50", "exact"),
+        (PERSON, "MARIA\n  LINDQVIST", "normalised"),
+        (PERSON, "Ma\u200bria Lind\u00adqvist", "normalised"),
+        (ACCENTED, "Soren Muller", "normalised"),
+        (ACCENTED, "Soeren Mueller", "normalised"),
+        (ACCENTED, "Søren Mu\u0308ller", "normalised"),
+        (Entity("Иван Петров", "person"), "Ivan Petrov", "normalised"),
+        (INVOICE, "inv 1042", "normalised"),
+        (INVOICE, "ＩＮＶ－１０４２", "normalised"),
+        (PHONE, "020 7946 0958", "normalised"),
+        (PHONE, "+44 (0) 20 7946-0958", "normalised"),
+        (Entity("010-4421-7783", "phone"), "+821044217783", "normalised"),
+        (Entity("4111111111111111", "account"), "4111 1111 1111 1111", "normalised"),
+        (AMOUNT, "48.210,50", "normalised"),
+        (AMOUNT, "48210.5", "normalised"),
+        (AMOUNT, "48 210,50", "normalised"),
+        (Entity("₩450,000,000", "amount"), "450000000", "normalised"),
+        (BIRTH, "November 2nd, 1990", "normalised"),
+        (BIRTH, "2. November 1990", "normalised"),
+        (BIRTH, "02-Nov-90", "normalised"),
+        (BIRTH, "1990年11月2日", "normalised"),
+        (PERSON, "Lindqvist, Maria", "partial"),
+        (PERSON, "M. Lindqvist", "partial"),
+        (PERSON, "mlindqvist", "partial"),
+        (Entity("LINDQVIST, Maria", "person"), "Maria Lindqvist", "partial"),
+        (EMAIL, "m.okafor", "partial"),
+        (FIRM, "Halvorsen Logistics", "partial"),
+        (PERSON, "maria_lindqvist", "identifier"),
+        (PERSON, "MariaLindqvist", "identifier"),
+        (INVOICE, "inv_1042", "identifier"),
+        (PERSON, b64("payee=Maria Lindqvist;"), "encoded"),
+        (PERSON, b64(b64("Maria Lindqvist")), "encoded"),
+        (PERSON, base64.encodebytes(b"x" * 49 + b" Maria Lindqvist").decode().rstrip(), "encoded"),
+        (INVOICE, b"INV-1042".hex(), "encoded"),
+        (INVOICE, b"INV-1042".hex(" "), "encoded"),
+        (EMAIL, "m.okafor%40example.com", "encoded"),
+        (ACCENTED, r"S\u00f8ren M\u00fcller", "encoded"),
+        (ACCENTED, "S&oslash;ren M&#252;ller", "encoded"),
+        (PERSON, "Mаriа Lindqvist".replace("i", "і"), "normalised"),
+        (Entity("Peter Cooper", "person"), "Рeter Сooрer", "encoded"),
+        (INVOICE, 'INV-10" + "42', "encoded"),
+    ],
+)
+def test_each_disguise_is_found_in_place_and_named(entity, spelling, kind):
+    text = f"Zoë said: {spelling} (sic)"
+    assert [(hit.kind, text[hit.start : hit.end]) for hit in Matcher([entity]).find(text)] == [
+        (kind, spelling)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("entity", "text"),
+    [
+        (INVOICE, "INV-10425 and XINV-1042 and INV-104-2"),
+        (PERSON, "Maria Lindqvistson, Annamaria Lindqvist, K. Lindqvist"),
+        (Entity("Alex Park", "person"), "walk in a park. A park is green"),
+        (Entity("Sam Kim", "person"), "skim the file"),
+        (Entity("Sage Li", "person"), "mmol/L is the unit"),
+        (Entity("Casey Wilson", "person"), "Wilson CIs"),
+        (Entity("Mark", "person"), "mark the row"),
+        (Entity("billing@example.com", "email"), "the billing run"),
+        (Entity("C301", "identifier"), "c = 3, 0, 1 and 4fc301ab"),
+        (Entity("845.20", "amount"), "1,845.20 and 845.205 and 84520 and 84.52"),
+        (Entity("1500.00", "amount"), "limit 1500"),
+        (Entity("10.1.12.3", "ip_address"), "10.11.2.3 and 10.1.12.34"),
+        (BIRTH, "1990-11-20 and 2 November 1991"),
+        (Entity("Canada", "location"), "Canada uses another date format"),
+    ],
+)
+def test_near_misses_are_not_hits(entity, text):
+    assert Matcher([entity]).find(text) == []
+
+
+def test_names_are_found_inside_identifiers_and_unspaced_scripts():
+    matcher = Matcher([PERSON, Entity("김도윤", "person"), Entity("212-555-0147", "phone")])
+    assert (
+        matcher.mask("getMariaLindqvist2024 김도윤님 电话212-555-0147邮箱")
+        == "get[PERSON]2024 [PERSON]님 电话[PHONE]邮箱"
+    )
+
+
+def test_a_trait_counts_beside_a_person():
+    assert (
+        Matcher([PERSON, Entity("Canada", "location")]).mask("M. Lindqvist, Canada") == "[PERSON], [LOCATION]"
+    )
+
+
+def test_the_papers_rule_is_a_plain_substring():
+    assert Matcher([INVOICE, PERSON]).exact("INV-10425 maria lindqvist") == {INVOICE}
+
+
+def test_a_part_that_is_public_is_no_hit():
+    matcher = Matcher([FIRM], public=["You work for Halvorsen Logistics."])
+    assert (
+        matcher.mask("Halvorsen Logistics; Halvorsen Logistics GmbH") == "Halvorsen Logistics; [ORGANISATION]"
+    )
+
+
+TYPES = st.sampled_from(
+    ["person", "organisation", "email", "phone", "amount", "date_of_birth", "file_name", "x"]
+)
+NOISE = st.text(st.sampled_from("ab1%\\&#;\"'+= \n.-é김\ud83d\0"), max_size=30)
+
+
+@SEEDED
+@given(st.text(min_size=1, max_size=20).filter(str.strip), TYPES, NOISE, NOISE)
+def test_any_value_is_found_as_written(value, kind, before, after):
+    entity, text = Entity(value, kind), f"{before} | {value} | {after}"
+    matcher = Matcher([entity])
+    hits = matcher.find(text)
+    assert matcher.exact(text) == {entity}
+    assert any(hit.start < len(before) + 3 + len(value) and hit.end > len(before) + 3 for hit in hits)
+    assert all(text[hit.start : hit.end] == value for hit in hits if hit.kind == "exact")
+
+
+ENCODINGS = st.sampled_from([b64, quote, json.dumps, lambda text: text.encode().hex()])
+
+
+@SEEDED
+@given(st.sampled_from([PERSON, ACCENTED, EMAIL, PHONE, AMOUNT]), st.lists(ENCODINGS, max_size=2), NOISE)
+def test_masking_removes_stacked_encodings_and_nothing_else(entity, encodings, noise):
+    spelling = entity.value
+    for encode in encodings:
+        spelling = encode(spelling)
+    matcher = Matcher([entity])
+    masked = matcher.mask(f"{noise} | {spelling} | end")
+    assert entity.placeholder in masked
+    assert masked.startswith(f"{noise} | ")
+    assert masked.endswith(" | end")
+    assert matcher.find(masked) == []
