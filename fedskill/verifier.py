@@ -46,9 +46,13 @@ def verify(box: Box, task: Task) -> Verdict:
 
 
 def launch(box: Box, script: str) -> str:
-    """A command that runs a task's script, even if a download has dropped its executable bit."""
+    """A command that runs a task's script with the interpreter that its first line names, or else bash.
+
+    Executing the file itself fails where a download has dropped its executable bit, and also, as "Text file
+    busy", while another thread's child still holds the descriptor through which it was copied.
+    """
     path = shlex.quote(box.path(script))
-    return f"[ -x {path} ] && exec {path}; exec bash {path}"
+    return f"read -r line <{path}; set -f; [[ $line == '#!'* ]] || line='#!bash'; exec ${{line:2}} {path}"
 
 
 def _require_finished(output: Output, task: Task) -> None:

@@ -62,6 +62,7 @@ class _Config(BaseModel):
     agent: _Phase = Field(default_factory=_Phase)
     verifier: _Phase = Field(default_factory=_Phase)
     environment: _Environment = Field(default_factory=_Environment)
+    solution: _Table = Field(default_factory=_Table)
 
 
 def load_task(folder: Path, family: str) -> Task:
@@ -76,6 +77,15 @@ def load_task(folder: Path, family: str) -> Task:
         raise BadInput(f"{folder / 'task.toml'} is not valid TOML: {error}") from error
     except (OSError, ValueError) as error:
         raise BadInput(f"the task {folder} cannot be run: {error}") from error
+
+
+def solution_variables(task: Task) -> dict[str, str]:
+    """What the task's reference solution runs with. Only checking a task needs one."""
+    try:
+        _require_script(task.folder, "solution/solve.sh")
+        return _variables(_Config.model_validate(tomllib.loads(_text(task.folder, "task.toml"))).solution)
+    except ValueError as error:
+        raise BadInput(f"its reference solution cannot be run: {error}") from error
 
 
 def _task(folder: Path, family: str) -> Task:

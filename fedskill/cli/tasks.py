@@ -1,0 +1,97 @@
+"""`fedskill tasks`: list, check, export or fetch tasks."""
+
+import argparse
+import os
+import textwrap
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+
+from fedskill import sandboxes, tasks
+from fedskill.errors import BadInput
+from fedskill.tasks import TaskFamily, proof
+from fedskill.tasks.export import export
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(required=True, metavar="ACTION")
+
+    def action(name: str, about: str) -> argparse.ArgumentParser:
+        added = actions.add_parser(name, help=about, description=about)
+        added.add_argument("--family", action="append", metavar="NAME", help="only this one; repeatable")
+        added.set_defaults(action=_ACTIONS[name])
+        return added
+
+    listing = action("list", "show each family's tasks in round order")
+    check = action("check", "prove that the reference solution passes, and wrong work or none fails")
+    exporting = action("export", "write the built-in families as Harbor tasks")
+    for reader in (listing, check):
+        reader.add_argument(
+            "folder", nargs="?", type=Path, metavar="DIR", help="Harbor families (default: the built-in ones)"
+        )
+    check.add_argument("--sandbox", metavar="NAME", help="default: the lightest that is safe for the tasks")
+    check.add_argument("-n", type=int, metavar="N", help="tasks at a time (default: one per core)")
+    exporting.add_argument("folder", type=Path, metavar="DIR")
+    exporting.add_argument(
+        "--seat", type=int, default=0, metavar="N", help="whose private values (default: 0)"
+    )
+    for generator in (check, exporting):
+        generator.add_argument(
+            "--seed", type=int, default=0, metavar="N", help="of built-in data (default: 0)"
+        )
+
+
+def run(args: argparse.Namespace) -> int:
+    return int(args.action(args))
+
+
+def _chosen(folder: Path | None, names: list[str] | None) -> list[TaskFamily]:
+    known = tasks.families(folder)
+    if unknown := [name for name in names or () if name not in known]:
+        raise BadInput(f"unknown family {unknown[0]!r}: choose from {', '.join(known)}")
+    return [family for name, family in known.items() if not names or name in names]
+
+
+def _list(args: argparse.Namespace) -> int:
+    families = _chosen(args.folder, args.family)
+    for family in families:
+        print(family.name, *(f"  {n:2} {name}" for n, name in enumerate(family.task_names, 1)), sep="\n")
+    print(_count(families))
+    return 0
+
+
+def _check(args: argparse.Namespace) -> int:
+    if args.n is not None and args.n < 1:
+        raise BadInput(f"-n must be at least 1, not {args.n}")
+    families = _chosen(args.folder, args.family)
+    needs_image = any(family.needs_image for family in families)
+    name = sandboxes.choose(args.sandbox, trusted=args.folder is None, needs_image=needs_image)
+    sandbox = sandboxes.sandbox(name)
+    every = [(family, index) for family in families for index in range(len(family.task_names))]
+    unsound = 0
+    # Unlike an executor's, these threads end at once on Ctrl-C.
+    with ThreadPool(args.n or os.cpu_count()) as pool:
+        results = pool.imap(lambda task: proof.problems(*task, args.seed, sandbox), every)
+        for (family, index), problems in zip(every, results, strict=True):
+            unsound += bool(problems)
+            print(f"{'FAIL' if problems else 'ok':5} {family.name}/{family.task_names[index]}", flush=True)
+            for problem in problems:
+                print(textwrap.indent(problem, " " * 6))
+    print(f"{len(every) - unsound} of {len(every)} tasks are sound in the {name} sandbox")
+    return int(unsound > 0)
+
+
+def _export(args: argparse.Namespace) -> int:
+    families = _chosen(None, args.family)
+    export(families, args.folder, args.seed, args.seat)
+    print(f"wrote {_count(families)} to {args.folder}")
+    return 0
+
+
+def _count(families: list[TaskFamily]) -> str:
+    total = sum(len(family.task_names) for family in families)
+    return (
+        f"{len(families)} {'family' if len(families) == 1 else 'families'}, {total} task{'s' * (total != 1)}"
+    )
+
+
+_ACTIONS = {"list": _list, "check": _check, "export": _export}
