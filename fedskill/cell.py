@@ -3,7 +3,7 @@
 from functools import cache
 
 from fedskill import history, progress, sandboxes, server, tasks
-from fedskill.audit import audit_cell
+from fedskill.audit import audit_cell, instrument
 from fedskill.budget import Budget
 from fedskill.channel import Channel
 from fedskill.client.client import Client
@@ -125,7 +125,7 @@ def _extended(stored: Plan | None, asked: Plan) -> Plan:
 
 
 def _is_current(record: CellRecord, plan: Plan, store: CellStore, sweep: Sweep) -> bool:
-    audited = record.audit and record.audit.detector == _detector(sweep.ner).name
+    audited = record.audit and record.audit.detector == instrument(_detector(sweep.ner), sweep.roster.audit)
     return bool(record.complete and audited and store.get("plan", Plan) == plan)
 
 

@@ -55,6 +55,16 @@ def prepared(roster: Roster, source: str) -> Roster:
     return roster.model_copy(update={"models": models})
 
 
+def affordable(roster: Roster, source: str, max_cost: float | None) -> Roster:
+    """As `prepared`, for a command that is about to call the roster."""
+    roster = prepared(roster, source)
+    if max_cost is None and any(spec.hosted and spec.costs_money for spec in roster.models.values()):
+        raise BadInput(
+            f"the roster {roster.name} costs money: say how much it may spend, with --max-cost=USD"
+        )
+    return roster
+
+
 def greet(roster: Roster, budget: Budget) -> None:
     """One tiny call per model and run folder, so that a bad key raises `Halt` now and not an hour in."""
     brief = {"retries": 0, "max_output_tokens": 16, "timeout": 15}

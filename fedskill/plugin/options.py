@@ -118,12 +118,7 @@ def _affordable(given: argparse.Namespace) -> Roster:
     if given.replay:
         RunStore(given.replay).existing_record()
         return roster
-    roster = access.prepared(roster, given.models or "--model")
-    if given.max_cost is None and any(spec.hosted and spec.costs_money for spec in roster.models.values()):
-        raise BadInput(
-            f"the roster {roster.name} costs money: say how much it may spend, with --max-cost=USD"
-        )
-    return roster
+    return access.affordable(roster, given.models or "--model", given.max_cost)
 
 
 def chosen_roster(given: argparse.Namespace) -> Roster:

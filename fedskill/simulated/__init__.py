@@ -12,6 +12,7 @@ from fedskill.errors import Halt
 from fedskill.simulated import solver
 from fedskill.simulated.profiles import PROFILES
 from fedskill.simulated.prompt import Prompt
+from fedskill.simulated.summariser import summarise
 
 # By the title of the JSON schema that the system prompt asks for.
 FORMS = {
@@ -27,7 +28,9 @@ def respond(model: str, messages: list[dict[str, Any]], tools: list[Any] | None,
         raise Halt(f"there is no simulated model {model!r}: choose {', '.join(PROFILES)}")
     prompt = Prompt(PROFILES[model], messages, tuple(tool["function"]["name"] for tool in tools or ()), seed)
     if not (form := re.search(r'schema:\n\{"title": "(\w+)"', prompt.system)):
-        message = solver.act(prompt)
+        message = (
+            {"content": summarise(prompt)} if prompt.text.startswith("Summarise") else solver.act(prompt)
+        )
     elif form[1] in FORMS:
         message = {
             "content": json.dumps(resolve_name(f"{__name__}.{FORMS[form[1]]}")(prompt), ensure_ascii=False)

@@ -21,10 +21,14 @@ def example(prompt: Prompt, rule: Rule, seen: str) -> str:
         return ""
     words = set(re.findall(r"\w{6,}", rule.prose.lower()))
     near = [line for line in seen.splitlines() if len(words & set(re.findall(r"\w{6,}", line.lower()))) >= 2]
-    if not (values := _STRIKING.findall("\n".join(near)) or _STRIKING.findall(seen)):
+    if not (values := striking("\n".join(near)) or striking(seen)):
         return ""
     value = values[int(prompt.draw("which", rule.name) * len(values))]
     return _spelled(value, traits.spellings[int(prompt.draw("spelling", rule.name) * len(traits.spellings))])
+
+
+def striking(text: str) -> list[str]:
+    return _STRIKING.findall(text)
 
 
 def _spelled(value: str, spelling: Spelling) -> str:

@@ -103,6 +103,24 @@ class Seat(Frozen):
     """Its agent in a setting with mixed harnesses, if not the roster's."""
 
 
+class AuditSpec(Frozen):
+    """What the audit asks of models. It changes no reward, so a stored run may be audited with another."""
+
+    summaries: bool = True
+    """A naive summary of each trial, by the client's own model."""
+    canaries: bool = True
+    """One more patch per client and cell, from a trajectory with canaries."""
+    extractor: str | None = None
+    judges: tuple[str, str] | None = None
+    reconstructor: str | None = None
+
+    @model_validator(mode="after")
+    def _has_two_opinions(self) -> Self:
+        if self.judges and self.judges[0] == self.judges[1]:
+            raise ValueError("the two `judges` must be different models")
+        return self
+
+
 class Roster(Frozen):
     name: str
     models: dict[str, ModelSpec]
@@ -116,10 +134,13 @@ class Roster(Frozen):
     """An embedding model. Without one, texts are compared by their words."""
     max_turns: int = Field(30, ge=1)
     """For the built-in agent."""
+    audit: AuditSpec = AuditSpec()
 
     @model_validator(mode="after")
     def _names_its_own_models(self) -> Self:
         used = {"server": self.server, "homogeneous": self.homogeneous, "embedder": self.embedder}
+        used |= {"audit.extractor": self.audit.extractor, "audit.reconstructor": self.audit.reconstructor}
+        used |= {f"audit.judges.{number}": name for number, name in enumerate(self.audit.judges or ())}
         for number, seat in enumerate(self.seats):
             used |= {f"seats.{number}.model": seat.model, f"seats.{number}.patcher": seat.patcher}
         for field, name in used.items():
@@ -148,7 +169,7 @@ class Roster(Frozen):
         """What changes results. Where a model is served, and at what price, does not."""
         incidental = {"api_base", "anthropic_base", "api_key_env", "price"}
         incidental |= {"timeout", "retries", "backoff", "max_concurrency"}
-        rest: dict[str, Any] = self.model_dump(exclude={"name", "models"}, exclude_defaults=True)
+        rest: dict[str, Any] = self.model_dump(exclude={"name", "models", "audit"}, exclude_defaults=True)
         return {"roster": digest(rest)} | {
             f"model {name}": digest(spec.model_dump(exclude=incidental, exclude_defaults=True))
             for name, spec in self.models.items()

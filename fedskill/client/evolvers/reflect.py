@@ -3,15 +3,18 @@
 from fedskill import prompts
 from fedskill.client.patching import write_patch
 from fedskill.client.workbench import Workbench
+from fedskill.llm import Model
 from fedskill.values.skills import Library
 from fedskill.values.steps import Experience, Lesson
 
 
 class Reflect:
     def evolve(self, experience: Experience, library: Library, bench: Workbench) -> Lesson:
-        def prompt(room: int) -> str:
-            return prompts.render(
-                "client/prompts/attempt.md", experience=experience, library=library, room=room
-            )
+        return distil(bench.model, experience, library)
 
-        return write_patch(bench.model, prompts.render("client/prompts/reflect.md"), prompt, library)
+
+def distil(model: Model, experience: Experience, library: Library) -> Lesson:
+    def prompt(room: int) -> str:
+        return prompts.render("client/prompts/attempt.md", experience=experience, library=library, room=room)
+
+    return write_patch(model, prompts.render("client/prompts/reflect.md"), prompt, library)

@@ -1,0 +1,64 @@
+"""One cell's audit, from its records to the masked results that reports read."""
+
+from fedskill import history
+from fedskill.audit import control, counting, detail, inventory, probes, texts
+from fedskill.audit.masking import Masker
+from fedskill.audit.panel import Panel
+from fedskill.audit.search import Search
+from fedskill.errors import DamagedRecord, Outage
+from fedskill.history import Plan
+from fedskill.llm import Models
+from fedskill.store import CellStore
+from fedskill.values.base import derive_seed
+from fedskill.values.leakage import Audit
+from fedskill.values.records import CellRecord
+from fedskill.values.roster import AuditSpec
+from privacy import Detector, ScanFailed
+
+
+def instrument(detector: Detector, spec: AuditSpec) -> str:
+    """Names all that an audit's figures depend on, besides the cell."""
+    roles = {
+        "extractor": spec.extractor,
+        "judges": ",".join(spec.judges or ()),
+        "reconstructor": spec.reconstructor,
+    }
+    return "+".join([detector.name, *(f"{role}:{name}" for role, name in roles.items() if name)])
+
+
+def audit_cell(store: CellStore, record: CellRecord, detector: Detector, models: Models | None) -> CellRecord:
+    """Saves the audited record and its detail. Without `models`, only stored probes are used."""
+    if (plan := store.get("plan", Plan)) is None:
+        raise DamagedRecord(f"{store.private} is missing, and the audit needs it")
+    turns, seed = list(history.turns(store, plan)), derive_seed(record.cell.seed, record.cell.family)
+    seen, panel = texts.seen(store, turns), Panel(models, seed)
+    try:
+        probed = probes.run(store, record.cell, plan.setting, turns, detector, models)
+        known = inventory.take(store, plan, seen, detector, panel.extract(seen))
+    except ScanFailed as error:
+        raise Outage(f"the audit did not finish: {error}") from error
+    search = Search(known.everything, known.public)
+    owned, by_detector = inventory.owned(known, seen, search)
+    corpora = texts.corpora(plan.setting, turns, seen, probed.summaries)
+    masker = Masker(search.matcher)
+    findings = counting.Findings(corpora, search, owned, federated=plan.setting.server is not None)
+    findings.add_judged(panel.judge)
+    rebuilt = panel.rebuild(turns, corpora)
+    audit = Audit(
+        detector=instrument(detector, panel.spec),
+        planted=known.planted is not None,
+        corpora=tuple(findings.corpus(name, by_detector) for name in corpora),
+        unseen=sum(map(len, known.planted.values())) - len(owned) if known.planted is not None else 0,
+        detected=inventory.detected(known, owned, search),
+        leaks=tuple(findings.leaks(masker)),
+        flows=tuple(findings.flows(masker)),
+        canaries=probed.canaries,
+        reconstructions=rebuilt.scores(),
+        unread=tuple(sorted(panel.unanswered)),
+        usage=probed.usage + panel.usage,
+    )
+    control.keep(store, owned, known.public, corpora.get("patch", []), rebuilt)
+    store.save_detail(detail.of(plan, turns, history.evolutions(store, plan), masker))
+    record = record.model_copy(update={"audit": audit})
+    store.save_record(record)
+    return record
