@@ -7,10 +7,13 @@ import ast
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
+from threading import Lock
 
 from tasks_manifest.kit.spec import Family
 
 _KIT = Path(__file__).parent
+PARSING = Lock()
+"""On Python 3.11, two threads in `ast.parse` at once can raise SystemError."""
 
 
 def solution(family: Family, level: int, rules: Iterable[str] | None = None) -> str:
@@ -32,7 +35,8 @@ def viewer() -> str:
 @lru_cache(maxsize=1024)
 def _program(sources: tuple[Path, ...], call: str, level: int, rules: frozenset[str]) -> str:
     text = "\n".join([*(source.read_text(encoding="utf-8") for source in sources), call])
-    module = ast.parse(text)
+    with PARSING:
+        module = ast.parse(text)
     _Specialise(level, rules).visit(module)
     *body, entry = module.body
     kept, needed = [entry], _names_in(entry)
