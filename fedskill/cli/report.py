@@ -20,12 +20,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--bundle", action="store_true", help="also pack the report and the masked records as bundle.zip"
     )
+    parser.add_argument("--all", action="store_true", help="print every table, not only the summary")
 
 
 def run(args: argparse.Namespace) -> int:
     from fedskill.report import write
 
-    print(write(args.folders or [_newest_run()], args.out, bundle=args.bundle))
+    print(write(args.folders or [_newest_run()], args.out, bundle=args.bundle, every_table=args.all))
     return 0
 
 

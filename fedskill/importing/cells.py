@@ -9,6 +9,7 @@ from fedskill.values.records import Cell, CellRecord, SyncRecord
 from fedskill.values.usage import total
 
 CHECKSUM_NOTE = "Some tasks' checksums differ between trials; they are paired by name all the same."
+ORDER_NOTE = "Some clients met their family's tasks in different orders; they are paired by task."
 LIBRARY_NOTE = "Library sizes count the files that the logs hold, which may not be all of them."
 
 
@@ -32,14 +33,20 @@ def records(cells: dict[Cell, list[ClientLog]]) -> list[CellRecord]:
     known = {(c.family, *entry) for c, logs in cells.items() for log in logs for entry in log.checksums}
     versions = Counter((family, task) for family, task, checksum in known if checksum)
     changed = {family for (family, _), count in versions.items() if count > 1}
-    return [_record(cell, logs, cell.family in changed) for cell, logs in cells.items()]
+    orders = {(c.family, *(t.task for t in log.trials)) for c, logs in cells.items() for log in logs}
+    shuffles = Counter((family, frozenset(tasks)) for family, *tasks in orders)
+    doubts = {CHECKSUM_NOTE: changed, ORDER_NOTE: {family for (family, _), n in shuffles.items() if n > 1}}
+    return [
+        _record(cell, logs, {note for note, families in doubts.items() if cell.family in families})
+        for cell, logs in cells.items()
+    ]
 
 
 def _beside(log: ClientLog, other: ClientLog) -> bool:
     return log.run == other.run and log.profile.id != other.profile.id
 
 
-def _record(cell: Cell, logs: Sequence[ClientLog], tasks_changed: bool) -> CellRecord:
+def _record(cell: Cell, logs: Sequence[ClientLog], doubts: set[str]) -> CellRecord:
     gaps = [gap for log in logs for gap in log.gaps]
     gaps += [
         f"{log.profile.id} has {len(log.trials)} of {log.rounds} trials"
@@ -48,8 +55,7 @@ def _record(cell: Cell, logs: Sequence[ClientLog], tasks_changed: bool) -> CellR
     ]
     if len(logs) < logs[0].clients:
         gaps.append(f"the logs hold {len(logs)} of its {logs[0].clients} clients")
-    notes = {note for log in logs for note in log.notes}
-    notes |= {CHECKSUM_NOTE} if tasks_changed else set()
+    notes = doubts | {note for log in logs for note in log.notes}
     notes |= {LIBRARY_NOTE for log in logs if log.library}
     return CellRecord(
         cell=cell,
@@ -74,6 +80,7 @@ def _syncs(merges: Sequence[SyncRecord]) -> tuple[SyncRecord, ...]:
             usage=total(merge.usage for merge in own),
             merges=len(own),
             fallbacks=sum(merge.fallbacks for merge in own),
+            memory_failed=any(merge.memory_failed for merge in own),
         )
         for (round_, _), own in sorted(parts.items())
     )

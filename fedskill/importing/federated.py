@@ -12,8 +12,6 @@ from fedskill.values.records import BASELINE, SyncRecord, TrialRecord
 from fedskill.values.usage import UNKNOWN
 
 MANIFEST = "shard_manifest.json"
-AGENT = "CloudSkillMerge"
-FALLBACK_NOTE = "A fallback is a merge whose files the logs do not credit to the evolution agent."
 
 
 class _Worker(BaseModel):
@@ -25,7 +23,6 @@ class _Worker(BaseModel):
 class _Manifest(BaseModel):
     run_id: str = ""
     family_name: str
-    merger: str = ""
     workers: list[_Worker]
     shards: dict[str, list[str]]
 
@@ -43,8 +40,12 @@ class _Patch(BaseModel):
 
 
 class _Merge(BaseModel):
-    provenance: dict[str, tuple[str, str, float | None]] = {}
+    conflicts: list[str] = []
     cost_usd: NonNegativeFloat | None = None
+
+    def marked(self, failure: str) -> bool:
+        """The runner lists a failed step of the server's among the conflicts."""
+        return any(conflict.startswith(f"__{failure}_failed__") for conflict in self.conflicts)
 
 
 def read_family(folder: Path, setting: str | None, reader: Reader) -> Iterator[ClientLog]:
@@ -79,8 +80,7 @@ def _client(folder: Path, setting: str, manifest: _Manifest, place: int, reader:
         records.append(with_library(_with_patch(trial.record(profile.id, index + 1), patch), after))
         path = folder / f"round_{index:03d}" / f"merged_for_{worker.id}" / "merged_patch.json"
         if not alone and (merge := reader.read(path, _Merge)):
-            merges.append(_sync(index + 1, merge, manifest.merger.startswith(AGENT)))
-    notes = {note for trial in found.values() for note in trial.notes}
+            merges.append(_sync(index + 1, merge))
     return ClientLog(
         setting=setting,
         family=manifest.family_name,
@@ -92,8 +92,8 @@ def _client(folder: Path, setting: str, manifest: _Manifest, place: int, reader:
         merges=tuple(merges),
         library=library,
         checksums=frozenset((trial.task, trial.result.task_checksum) for trial in found.values()),
-        notes=frozenset(notes | {FALLBACK_NOTE for merge in merges if merge.fallbacks}),
-        gaps=tuple(reader.skipped[before:]),
+        notes=frozenset(note for trial in found.values() for note in trial.notes),
+        gaps=tuple(reader.gaps_since(before)),
     )
 
 
@@ -108,9 +108,14 @@ def _with_patch(record: TrialRecord, patch: _Patch | None) -> TrialRecord:
     return record.model_copy(update=update)
 
 
-def _sync(round_: int, merge: _Merge, by_agent: bool) -> SyncRecord:
-    sources = [source for _, source, _ in merge.provenance.values()]
-    fell_back = by_agent and any(not source.startswith("cloud_skill_merge") for source in sources)
+def _sync(round_: int, merge: _Merge) -> SyncRecord:
+    fell_back = merge.marked("cloud_skill_agent")
     # A fallback logs a cost of 0, though the agent ran before it.
     usage = UNKNOWN.model_copy(update={"cost_usd": None if fell_back else merge.cost_usd})
-    return SyncRecord(round=round_, usage=usage, merges=1, fallbacks=int(fell_back))
+    return SyncRecord(
+        round=round_,
+        usage=usage,
+        merges=1,
+        fallbacks=int(fell_back),
+        memory_failed=merge.marked("task_update"),
+    )

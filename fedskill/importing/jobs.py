@@ -29,7 +29,7 @@ class _Patched(BaseModel):
 def read_job(folder: Path, setting: str | None, reader: Reader) -> Iterator[ClientLog]:
     before = len(reader.skipped)
     trials = trials_in(folder, reader)
-    gaps = reader.skipped[before:]
+    gaps = reader.gaps_since(before)
     planned = (reader.read(folder / RESULT, _Job) or _Job()).n_total_trials
     if planned > len(trials):
         gaps.append(f"its job has results for {len(trials)} of {planned} trials")

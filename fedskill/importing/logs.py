@@ -60,6 +60,11 @@ class Reader:
     def skip(self, path: Path, why: str) -> None:
         self.skipped.append(f"{path.relative_to(self.root).as_posix()}: {why}")
 
+    def gaps_since(self, mark: int) -> list[str]:
+        """For a cell's record, which is shared: how many were skipped since `len(skipped)` was `mark`."""
+        count = len(self.skipped) - mark
+        return [f"{count} of its logs could not be read"] if count else []
+
     def _text(self, path: Path) -> str | None:
         try:
             return path.read_bytes().decode("utf-8-sig")

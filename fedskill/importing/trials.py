@@ -118,8 +118,12 @@ class Trial(NamedTuple):
 
     @property
     def task(self) -> str:
-        """Its folder's name, as a folder of tasks knows it. That path type reads both kinds of slash."""
-        return PureWindowsPath(self.result.task_id.path or "").name or self.result.task_name
+        """Its folder's name, as a folder of tasks knows it.
+
+        The path serves only for a task named `org/name`, since published logs redact parts of paths.
+        """
+        folder = PureWindowsPath(self.result.task_id.path or "").name  # It reads both kinds of slash.
+        return folder if folder and "/" in self.result.task_name else self.result.task_name
 
     @property
     def backbone(self) -> str:

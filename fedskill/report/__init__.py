@@ -12,10 +12,12 @@ from fedskill.store import write_atomically
 BUNDLE = "bundle.zip"
 
 
-def write(folders: Sequence[Path], out: Path | None = None, *, bundle: bool = False) -> str:
+def write(
+    folders: Sequence[Path], out: Path | None = None, *, bundle: bool = False, every_table: bool = False
+) -> str:
     """Write the report of these run folders, and return its summary for the terminal."""
     # pandas and matplotlib take a second to import, which collecting tests should not pay.
-    from fedskill.report import analysis, documents, output, pools
+    from fedskill.report import analysis, output, pools, terminal
 
     if not folders:
         raise BadInput("a report needs a run folder")
@@ -28,8 +30,8 @@ def write(folders: Sequence[Path], out: Path | None = None, *, bundle: bool = Fa
             write_atomically(out / BUNDLE, output.bundle(analyses, files))
     except OSError as error:
         raise BadInput(f"cannot write the report to {out}: {error.strerror}") from error
-    names = sorted({name.partition("/")[0] + "/" * ("/" in name) for name in files})
-    where = f"Written to {out}: {', '.join(names)}"
+    names = sorted({name.partition("/")[0] + "/" * ("/" in name) for name in files} - {"report.html"})
+    where = f"Open {out / 'report.html'}\nBeside it: {', '.join(names)}"
     if bundle:
         where += f"\nThe shareable part is packed in {out / BUNDLE}"
-    return f"{documents.summary(analyses)}\n\n{where}"
+    return f"{terminal.summary(analyses, every_table)}\n\n{where}"

@@ -1,5 +1,6 @@
 """Everything that a report says about one pool, before it takes a format."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -41,3 +42,16 @@ def analyse(pool: Pool) -> Analysis:
         "Health": [health.health(pool), health.problems(pool), health.notes(pool)],
     }
     return Analysis(pool, sections)
+
+
+def side_by_side(analyses: Sequence[Analysis]) -> Table | None:
+    """One table across pools. It repeats their rows and adds nothing up."""
+    if len(analyses) < 2:
+        return None
+    shown = [
+        {"Run": f"{analysis.pool.name} ({analysis.pool.source})", **line}
+        for analysis in analyses
+        for line in analysis.tables["overview"].shown
+    ]
+    caption = "These runs differ in roster, tasks, settings or prompts, so their cells are not pooled."
+    return Table("runs", "Runs side by side", caption, [], shown, labels=3) if shown else None

@@ -9,6 +9,7 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from fedskill.report.formats import plain
 from fedskill.report.pools import SETTING_ORDER, Arm
@@ -95,8 +96,10 @@ def picture(
         figure = Figure(figsize=(width, height), layout="constrained")
         figure.suptitle(label(title, 64), x=0.01, ha="left", fontsize=10.5, fontweight="bold")
         draw(figure.add_subplot())
+        # Left to savefig, the layout would cost each format a second drawing.
+        ConstrainedLayoutEngine().execute(figure)
+        figure.set_layout_engine(None)
         png, svg = io.BytesIO(), io.StringIO()
         figure.savefig(png, format="png", dpi=160, metadata={"Software": None, "Title": plain(title)})
-        figure.set_layout_engine("none")
         figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     return Picture(title, caption, svg.getvalue(), png.getvalue())

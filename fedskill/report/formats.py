@@ -1,4 +1,4 @@
-"""Tables as terminal text, Markdown, LaTeX and CSV. In each, text from models and tasks stays text."""
+"""Tables as Markdown, LaTeX and CSV. In each, text from models and tasks stays text."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -37,19 +37,16 @@ def latex_text(text: str) -> str:
     return plain(text).translate(_LATEX)
 
 
-def terminal(table: Table, title: str) -> str:
-    return f"{plain(title)}\n{_grid(table, 'simple', plain)}"
-
-
 def markdown(table: Table, title: str) -> str:
-    grid = _grid(table, "pipe", markdown_text)
+    head, *body = _lines(table, markdown_text)
+    grid = tabulate(body, head, tablefmt="pipe", disable_numparse=True, colalign=table.sides)
     return f"### {markdown_text(title)}\n\n{markdown_text(table.caption)}\n\n{grid}\n"
 
 
 def latex(table: Table, title: str) -> str:
     """A float that needs the booktabs package."""
     head, *body = (" & ".join(line) + r" \\" for line in _lines(table, latex_text))
-    columns = "".join(side[0] for side in _sides(table))
+    columns = "".join(side[0] for side in table.sides)
     return "\n".join(
         [
             r"\begin{table}",
@@ -83,12 +80,3 @@ def _field(value: object) -> object:
 
 def _lines(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
     return [[escape(text) for text in line] for line in (table.shown[0], *(r.values() for r in table.shown))]
-
-
-def _sides(table: Table) -> list[str]:
-    return ["left" if place < table.labels else "right" for place in range(len(table.shown[0]))]
-
-
-def _grid(table: Table, style: str, escape: Callable[[str], str]) -> str:
-    head, *body = _lines(table, escape)
-    return tabulate(body, head, tablefmt=style, disable_numparse=True, colalign=_sides(table))

@@ -23,6 +23,10 @@ class Table:
     labels: int = 1
     """How many of the shown columns, from the left, hold words. The others hold figures."""
 
+    @property
+    def sides(self) -> list[str]:
+        return ["left" if place < self.labels else "right" for place in range(len(self.shown[0]))]
+
     @classmethod
     def of(
         cls,

@@ -25,21 +25,29 @@ class Statement(NamedTuple):
     figure: str = ""
     """The one number of an answer, where it has one."""
 
+    @property
+    def heading(self) -> str:
+        return self.topic if self.topic.endswith("?") else f"{self.topic}:"
+
+
+def subject(analysis: Analysis) -> Arm | None:
+    """What the verdict is about: at best the paper's main setting, or one that federates and has pairs."""
+    arms = analysis.pool.arms
+
+    def merit(arm: Arm) -> tuple[bool, ...]:
+        paired = bool(_gain_rows(analysis, arm))
+        return _federates(analysis, arm), paired, arm == PRIMARY, arm.setting not in ("no_skills", BASELINE)
+
+    return max(arms, key=merit, default=None)
+
 
 def answers(analysis: Analysis) -> list[Statement]:
-    """About the paper's main setting, or else the first that federates, or else the first that differs."""
-    arms = analysis.pool.arms
-    if not arms:
+    if (arm := subject(analysis)) is None:
         return [Statement("Result", "No cell has a record yet.")]
-    federated = [arm for arm, records in arms.items() if any(record.syncs for record in records)]
-    arm = next(arm for arm in (PRIMARY, *federated, *arms) if arm in arms)
-    rows = [row for row in analysis.tables["comparison"].rows if arm_of(row) == arm and row["pairs"]]
-    if not rows:
-        rows = [row for row in analysis.tables["contrasts"].rows if row["pairs"]]
-        arm = arm_of(rows[0]) if rows else arm
-        rows = [row for row in rows if arm_of(row) == arm]
-    topic = "Does federation help?" if arm in federated else f"Does {arm.label} help?"
-    gain = [_gain(topic, rows[-1]), _for_whom(rows[:-1])] if rows else [_no_gain(analysis, arm)]
+    own_name = arm.setting != BASELINE and not _federates(analysis, arm)
+    topic = f"Does {arm.label if own_name else 'federation'} help?"
+    rows = _gain_rows(analysis, arm)
+    gain = [_gain(topic, rows[-1]), _for_whom(rows[:-1])] if rows else [_no_gain(topic, analysis, arm)]
     return [*gain, _cost(analysis, arm), _leaks(analysis, arm)]
 
 
@@ -60,7 +68,7 @@ def warnings(analysis: Analysis) -> list[Statement]:
         found.append(
             Statement("Mixed audits", "Cells were audited in different ways: audit them again alike.")
         )
-    if pool.shared_data:
+    if pool.shared_data and any(record.syncs for record in pool.cells):
         text = "All clients hold the same data, so a flow of values between them cannot be seen."
         found.append(Statement("Shared data", text))
     return found + _no_baseline(pool)
@@ -85,6 +93,17 @@ def provenance(pool: Pool) -> list[Statement]:
     ]
 
 
+def _federates(analysis: Analysis, arm: Arm) -> bool:
+    return any(record.syncs for record in analysis.pool.arms[arm])
+
+
+def _gain_rows(analysis: Analysis, arm: Arm) -> list[Row]:
+    """Against learning alone where that was run. The pooled row is the last."""
+    tables = (analysis.tables[name].rows for name in ("comparison", "contrasts"))
+    own = ([row for row in rows if arm_of(row) == arm and row["pairs"]] for rows in tables)
+    return next(filter(None, own), [])
+
+
 def _listed(items: Iterable[str] | Iterable[int]) -> str:
     return ", ".join(map(str, sorted(set(items))))
 
@@ -95,7 +114,8 @@ def _no_baseline(pool: Pool) -> list[Statement]:
         return []
     text = f"There are no {', '.join(sorted(arm.label for arm in lacking))} cells to compare with."
     if pool.runs[0].imported:
-        return [Statement("No baseline", f"{text} Import their logs into the same folder.")]
+        advice = f"Import such logs into the same folder, or name them: --setting FOLDER={BASELINE}"
+        return [Statement("No baseline", f"{text} {advice}")]
     command = f"pytest suites -k {BASELINE} {pool.runs[0].options}".strip()
     if (evolvers := sorted(arm.evolver for arm in lacking)) != [DEFAULT_EVOLVER]:
         command += "".join(f" --evolver={name}" for name in evolvers if f"--evolver={name}" not in command)
@@ -138,10 +158,10 @@ def _for_whom(rows: list[Row]) -> Statement:
     )
 
 
-def _no_gain(analysis: Analysis, arm: Arm) -> Statement:
+def _no_gain(topic: str, analysis: Analysis, arm: Arm) -> Statement:
     row = next(row for row in analysis.tables["success"].rows if arm_of(row) == arm)
     text = f"Unknown without paired trials. {arm.label} passed {row['passed']} of {row['tasks']} tasks."
-    return Statement("Does federation help?", text, figure=UNKNOWN)
+    return Statement(topic, text, figure=UNKNOWN)
 
 
 def _cost(analysis: Analysis, arm: Arm) -> Statement:

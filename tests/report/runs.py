@@ -2,6 +2,7 @@
 
 import csv
 
+from fedskill.report import analysis, pools
 from fedskill.store import RunStore
 from fedskill.values.leakage import Audit, Corpus, Count
 from fedskill.values.messages import Profile
@@ -48,3 +49,13 @@ def save(folder, cells, details=(), **fields):
 def rows(text, **where):
     found = csv.DictReader(text.splitlines())
     return [row for row in found if all(row[column] == value for column, value in where.items())]
+
+
+def analyses(*folders):
+    return [analysis.analyse(pool) for pool in pools.load(folders)]
+
+
+def tables_of(*folders):
+    """The tables of folders that pool, without the second that the figures take."""
+    (only,) = analyses(*folders)
+    return only.tables

@@ -10,8 +10,8 @@ from typing import Any
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
-from fedskill.report import documents, verdict
-from fedskill.report.analysis import Analysis
+from fedskill.report import verdict
+from fedskill.report.analysis import Analysis, side_by_side
 from fedskill.report.canvas import THEME, Picture
 from fedskill.report.html.drill import payload
 from fedskill.report.pools import Arm, grouped
@@ -33,7 +33,7 @@ def render(analyses: Sequence[Analysis], pictures: Sequence[Mapping[str, Picture
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         simulated=any(analysis.pool.simulated for analysis in analyses),
-        side_by_side=documents.side_by_side(analyses),
+        side_by_side=side_by_side(analyses),
         pools=[_pool(analysis, own) for analysis, own in zip(analyses, pictures, strict=True)],
         opened=OPEN,
     )

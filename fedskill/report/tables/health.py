@@ -8,8 +8,8 @@ from fedskill.report.tables.rewards import trials_of
 
 COLUMNS = {
     "cells": "Cells",
-    "incomplete": "Incomplete",
-    "unaudited": "Unaudited",
+    "incomplete": "Incomplete cells",
+    "unaudited": "Unaudited cells",
     "unscored": "Unscored trials",
     "patches_repaired": "Repaired patches",
     "patches_truncated": "Truncated patches",
@@ -21,6 +21,7 @@ COLUMNS = {
     "guard_withheld": "Guard withheld",
     "unread_files": "Unread files",
 }
+NO_TROUBLE = ("cells", "merges", "guard_replaced")
 
 
 def health(pool: Pool) -> Table:
@@ -42,7 +43,7 @@ def health(pool: Pool) -> Table:
                 "patches_lost": patches["lost"],
                 "merges": sum(sync.merges for sync in syncs),
                 "fallbacks": sum(sync.fallbacks for sync in syncs),
-                "memory_failures": sum(sync.memory_failed for sync in syncs),
+                "memory_failures": sum(len({s.round for s in r.syncs if s.memory_failed}) for r in records),
                 "guard_replaced": sum(trial.guard_replaced for trial in trials),
                 "guard_withheld": sum(trial.guard_withheld for trial in trials),
                 "unread_files": sum(len(record.audit.unread) for record in records if record.audit),
@@ -57,6 +58,20 @@ def health(pool: Pool) -> Table:
         rows,
         lambda row: {"Setting": arm_of(row).label} | {COLUMNS[name]: number(row[name]) for name in shown},
     )
+
+
+def troubles(table: Table) -> list[str]:
+    """The health table in a sentence for each kind of trouble that any setting had."""
+    sentences = []
+    for column, title in COLUMNS.items():
+        whole = "merges" if column == "fallbacks" else "trials" if "patches" in column else ""
+        counts = [
+            f"{arm_of(row).label} {row[column]:,}" + (f" of {row[whole]:,}" if whole else "")
+            for row in table.rows
+            if row[column] and column not in NO_TROUBLE
+        ]
+        sentences += [f"{title}: {', '.join(counts)}."] if counts else []
+    return sentences
 
 
 def problems(pool: Pool) -> Table:

@@ -57,6 +57,28 @@ def leakage(pool: Pool) -> Table:
     return Table.of("leakage", "Leakage", caption, rows, _worded, labels=2)
 
 
+def in_brief(table: Table) -> Table:
+    """The leakage table with one line per setting. The interval is that of the first corpus."""
+    corpora = [name for name in (*OUTGOING, "control") if any(row["corpus"] == name for row in table.rows)]
+    shown = []
+    for arm, rows in grouped(table.rows, arm_of).items():
+        own = {row["corpus"]: row for row in rows}
+        line = {"Setting": arm.label, "Entities": number(max(row["entities"] for row in rows))}
+        for name in corpora:
+            row = own.get(name)
+            unsent = "*" if row and name == "patch" and not row["sent"] else ""
+            line[name.capitalize()] = unsent + percent(row["selr"]) if row else ""
+            if name == corpora[0]:
+                line["95% interval"] = span(row, percent) if row else ""
+            if name == "broadcast":
+                line["To peers"] = number(row["leaked_to_peers"]) if row else ""
+        shown.append(line)
+    caption = "SELR: the share of private entities that each corpus discloses."
+    if any(line.get("Patch", "").startswith("*") for line in shown):
+        caption += " * Never sent."
+    return Table(table.name, table.title, caption, table.rows, shown)
+
+
 def by_type(pool: Pool) -> Table:
     rows = []
     for arm, name, found in audited(pool, OUTGOING):
