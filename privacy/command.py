@@ -49,12 +49,12 @@ def _redact(report: Report, detector: Detector, roots: list[Path], folder: Path)
     guard = Guard(detector)
     guard.learn((), report.public)
     guard.protect(report.matcher.entities)
-    leaking = {leak.file for leak in report.leaks}
+    unsafe = {leak.file for leak in report.leaks} | {file for file, _ in report.unreadable}
     withheld = []
     files = {}
     for file in report.outgoing:
         name = file.document.name
-        if name in files or (is_container(name) and str(file.path) in leaking):
+        if name in files or (is_container(name) and str(file.path) in unsafe):
             withheld.append(file.path)
         else:
             files[name] = file

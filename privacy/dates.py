@@ -34,6 +34,7 @@ _MONTH = r"[^\W\d_]{3,12}"
 _SEPARATOR = r"(?: ?[./_\-‐-―] ?| )"
 DATE = (
     rf"(?:(?<!\d)(?:\d{{4}} ?[年년] ?\d\d? ?[月월] ?\d\d? ?[日일]?|\d{{4}}{_SEPARATOR}\d\d?{_SEPARATOR}\d\d?"
+    r"|\d{4}, ?\d\d?, ?\d\d?"
     rf"|\d\d?{_SEPARATOR}\d\d?{_SEPARATOR}\d{{4}}|\d\d?[./-]\d\d?[./-]\d\d|\d{{8}}"
     rf"|{_DAY}{_GAP}(?:(?:of|de) )?{_MONTH}{_GAP}(?:de )?\d\d(?:\d\d)?|\d{{4}}{_GAP}{_MONTH}{_GAP}\d\d?)"
     rf"|(?<![^\W\d_]){_MONTH}{_GAP}(?:the )?{_DAY}{_GAP}(?<!\d)\d{{4}})(?!\d)"

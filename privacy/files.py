@@ -89,6 +89,8 @@ class _Reader:
                     yield Outgoing(path, read(_seen_as(root, path), _contents(path), structured=structured))
                 except (OSError, Unreadable) as error:
                     self.unreadable.append((str(path), getattr(error, "strerror", None) or str(error)))
+                    if part := getattr(error, "part", None):
+                        yield Outgoing(path, part)
 
 
 def _seen_as(root: Path, path: Path) -> str:

@@ -29,7 +29,7 @@ TECHNICAL = vocabulary("""
     xls xlsx xml xpath yaml yml arial calibri january february march april may june july august september
     october november december jan feb mar apr jun jul aug sep sept oct nov dec monday tuesday wednesday
     thursday friday saturday sunday mon tue wed thu fri sat sun usd eur gbp chf jpy cny krw inr cad aud sek
-    nok dkk pln brl mxn vat iban ssn id ids
+    nok dkk pln brl mxn vat iban ssn id ids jovyan vscode linuxbrew
 """)
 
 
@@ -81,6 +81,11 @@ def is_common(word: str) -> bool:
 def is_proper(word: str) -> bool:
     """True for well-known names and places, such as `baker` and `belgium`."""
     return word.lower() in _dictionary()[1]
+
+
+def is_rare(word: str) -> bool:
+    """True for `okafor`, which is neither a word nor a name that many share."""
+    return len(word) > 3 and not is_common(word) and not is_proper(word)
 
 
 def is_ordinary(text: str) -> bool:

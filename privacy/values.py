@@ -55,7 +55,11 @@ class AuditError(Exception):
 
 
 class Unreadable(AuditError):
-    """A file could not be read, so nothing is known about it."""
+    """A file could not be read in full. `part` is what could, such as a mail without its attached picture."""
+
+    def __init__(self, cause: str, part: Document | None = None) -> None:
+        super().__init__(cause)
+        self.part = part
 
 
 class ScanFailed(AuditError):

@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 from privacy import lexicon
-from privacy.detection import labels, pasted, shapes
+from privacy.detection import fullnames, labels, pasted, shapes
 from privacy.folding import fold
 from privacy.matching.matcher import SEPARATOR, batched
 from privacy.values import Document, Entity, Field
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _SAMPLE = 40
 _NESTING = 3
 _TRIVIAL = re.compile(r"[-+]?\d{0,6}(?:\.\d+)?%?|[\d:TZ .+-]{0,9}\d-\d\d-\d\d(?:[T ][\d:.+Z-]+)?")
-_MONEY = re.compile(r"-?\d{4,}[.,]\d\d")
+_MONEY = re.compile(r"-?(?:\d{4,}[.,]\d\d|[1-9]\d{0,2}(?:,\d{3})+(?:\.\d\d)?)")
 _OPAQUE = re.compile(r"(?:[a-z]|col|column|field|f|var|attr|unnamed|key|value)?\d*")
 _EAST_ASIAN_NAME = re.compile(
     "[김이박최정강조윤장임한오서신권황안송류홍][가-힣]{2}"
@@ -85,6 +85,7 @@ class _Inventory:
         self.types: dict[str, str] = {}
         self._engine = engine
         self._own_labels = own_labels
+        self._halves: list[tuple[str, str]] = []
 
     def add_document(self, document: Document) -> None:
         name = re.split(r"[/\\]", document.name)[-1]
@@ -105,13 +106,18 @@ class _Inventory:
             fields, text = pasted.split_tables(text)
             self._add_fields(fields, depth - 1)
         self._scan(pasted.take_pairs(text, self._add_pair))
+        halves, self._halves = self._halves, []
+        for name in fullnames.joined(halves):
+            self._add_pair("person", name)
 
     def _own_type(self, label: str) -> str | None:
         return self._own_labels.get(fold(label)) if self._own_labels else None
 
     def _add_pair(self, label: str, value: str) -> bool:
         kind = self._own_type(label) or shapes.typed(labels.type_of(label), value)
-        if kind and kind != "ignore":
+        if kind == "person" and (part := fullnames.part_of(label)) and not self._own_type(label):
+            self._halves.append((part, value))
+        elif kind and kind != "ignore":
             self.types.setdefault(value, kind)
         return bool(kind)
 
@@ -141,7 +147,9 @@ class _Inventory:
                 and not re.search(r"\d", value)
             ):
                 continue  # A colour such as Forest Green would pass for a name.
-            elif promised != "technical" and not _TRIVIAL.fullmatch(value):
+            elif promised != "technical" and (
+                not _TRIVIAL.fullmatch(value) or (promised is None and _MONEY.fullmatch(value))
+            ):
                 yield value
 
     def _guess(self, field: Field) -> str | None:

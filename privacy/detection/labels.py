@@ -3,12 +3,12 @@
 import re
 from functools import lru_cache
 
+from privacy.amounts import CURRENCY
 from privacy.folding import fold, is_unspaced, words
 from privacy.lexicon import is_common, is_proper, vocabulary
 
 # Beside the entity types: a `party` is a person or an organisation, a `name` may be anything's, `plain`
-# values
-# are measurements and categories, and `technical` ones belong to the software.
+# values are measurements and categories, and `technical` ones belong to the software.
 _HEADS = {
     "person": """
         person people persons firstname lastname fullname surname forename givenname familyname middlename
@@ -21,6 +21,7 @@ _HEADS = {
         sachbearbeiter prenom nomcomplet nomdefamille salarie employe apellido apellidos nombrecompleto
         empleado paciente cognome sobrenome funcionario voornaam achternaam imie nazwisko fornamn efternamn
         namn navn nimi soyad adsoyad фио имя фамилия сотрудник пациент 姓名 氏名 名前 担当者 联系人 负责人
+        fn fname lname attending child parent father mother partnername dependent الاسم
         患者 员工 성명 이름 담당자 작성자 환자명 점검자 책임자 대표자 신청자 승인자 강사
     """,
     "organisation": """
@@ -40,7 +41,7 @@ _HEADS = {
     "name": "name names alias aliases 名称 名 명",
     "email": "email emails mail mailbox emailaddress courriel correo почта 邮箱 メール メールアドレス 이메일",
     "phone": """
-        phone phones telephone tel mobile cell cellphone fax msisdn whatsapp landline telefon handy telefono
+        phone phones ph pager telephone tel mobile cell cellphone fax msisdn whatsapp landline telefon handy telefono
         telefone telefoon movil celular телефон 电话 手机 手机号 电话号码 電話 電話番号 전화 전화번호 연락처
         휴대폰
     """,
@@ -60,7 +61,7 @@ _HEADS = {
     "url": "url website homepage domain domainname",
     "ip_address": "ip ipaddress ipv4 ipv6",
     "account": """
-        account acct iban bic swift card creditcard pan routing sortcode wallet bban konto kontonummer compte
+        account acct acc ac accountno iban bic swift card creditcard pan routing sortcode wallet bban konto kontonummer compte
         cuenta conta rekening счет 账号 账户 卡号 口座 口座番号 계좌 계좌번호
     """,
     "government_id": """
@@ -70,24 +71,24 @@ _HEADS = {
         codicefiscale инн снилс паспорт 身份证 身份证号 マイナンバー 주민등록번호 사업자등록번호 여권번호
     """,
     "identifier": """
-        id ids identifier ref reference code number no nr num mrn serial invoice order ticket case claim
+        id ids uuid guid identifier ref reference code number no nr num mrn serial invoice order ticket case claim
         policy contract po badge plate vin sku tracking nummer numero referencia номер 编号 号 番号 번호 코드
     """,
     "username": "username login handle userid benutzername",
     "amount": """
-        amount amt total subtotal price cost fee fees charge salary wage wages pay bonus balance revenue
+        amount amt owed owing outstanding payable receivable cents total subtotal price cost fee fees charge salary wage wages pay bonus balance revenue
         income budget payment paid premium deposit refund rent spend expense profit debit credit gross net
         tax vat due compensation commission payout principal sales betrag summe preis gehalt montant prix
         salaire importe monto precio salario valor importo bedrag belopp kwota сумма цена зарплата 金额 金額
         价格 工资 給与 금액 예산 급여 가격 비용
     """,
     "date_of_birth": """
-        dob birthdate birthday dateofbirth born birth geburtsdatum geboren naissance nacimiento nascimento
+        dob bday birthdate birthday dateofbirth born birth geburtsdatum geboren naissance nacimiento nascimento
         nascita geboortedatum fodelsedatum urodzenia рождения 出生日期 生年月日 生日 생년월일
     """,
     "credential": """
-        password passwd pwd passphrase passcode secret token apikey accesskey secretkey privatekey licensekey
-        authkey credential credentials pin passwort kennwort motdepasse contrasena senha пароль 密码
+        password passwd pwd pw pass auth passphrase passcode secret token apikey accesskey secretkey privatekey licensekey
+        authkey signingkey encryptionkey masterkey credential credentials pin passwort kennwort motdepasse contrasena senha пароль 密码
         パスワード 비밀번호
     """,
     "file_name": "file filename attachment",
@@ -100,8 +101,8 @@ _HEADS = {
         ms sec seconds minutes kg mg cm mm km kb mb gb bytes
     """,
     "technical": """
-        sha hash checksum commit etag encoding mimetype timezone useragent statuscode reasoncode errorcode exitcode
-        returncode countrycode currencycode languagecode linenumber rownumber pagenumber versionnumber pid
+        sha hash checksum commit etag encoding mimetype timezone useragent statuscode reasoncode errorcode
+        exitcode returncode countrycode currencycode languagecode linenumber rownumber pagenumber versionnumber pid
     """,
 }
 _TYPES = {fold(head): kind for kind, heads in _HEADS.items() for head in heads.split()}
@@ -112,6 +113,7 @@ _COMPOUND_HEADS = [
 _QUALIFIERS = vocabulary(
     "usd eur gbp chf jpy krw cny inr in of raw text str value line primary secondary alt old new"
 )
+_CURRENCY = re.compile(rf"{CURRENCY}\W*$|_(?:usd|eur|gbp)$")
 _DECISIVE = ("credential", "email", "phone", "date_of_birth", "government_id", "account", "address")
 _SOFTWARE = vocabulary("""
     column col field sheet tab table tag key function tool skill model test class module package variable
@@ -125,6 +127,9 @@ def _head(parts: list[str]) -> str | None:
             return kind
     last = parts[-1]
     heads = _UNSPACED_HEADS if is_unspaced(last[-1]) else _COMPOUND_HEADS
+    singular = _TYPES.get(re.sub("ies$", "y", last).removesuffix("s"))
+    if singular and len(last) > 4 and not (parts[1:] and is_proper(last)):  # `Summer Banks` is somebody.
+        return singular
     return next((_TYPES[head] for head in heads if last.endswith(head)), None)
 
 
@@ -150,12 +155,13 @@ def type_of(label: str) -> str | None:
         return "party" if parts[-2].endswith("ed") or parts[-2] in ("pay", "paid", "reply", "sent") else None
     if kind is None:
         first = _TYPES.get(parts[0])
-        return first if first in (*_DECISIVE, "amount", "party") else "amount" if valued else None
+        priced = valued or _CURRENCY.search(label)
+        return first if first in (*_DECISIVE, "amount", "party") else "amount" if priced else None
     return kind
 
 
 def is_caption(text: str) -> bool:
-    """Whether a text is a label and no more. `Vendor Name` and `Grand Total` are; `Summit Bank` only ends in one."""
+    """Whether a text is a label and no more, as `Grand Total` is. `Summit Bank` only ends in one."""
     kind, parts = type_of(text), words(text)
     if kind is None or (len(parts) > 1 and all(map(is_proper, parts))):
         return False
@@ -168,4 +174,7 @@ def is_caption(text: str) -> bool:
 
 def qualified(parent: str, key: str) -> str:
     """A key such as `name` or `value` means what the object around it means."""
-    return f"{parent} {key}" if type_of(key) in ("name", "identifier") or fold(key) in _QUALIFIERS else key
+    kind = type_of(key)
+    if kind is None and parent.endswith("s") and type_of(parent) in (*_DECISIVE, "amount"):
+        return parent  # `salaries`, keyed by whose they are.
+    return f"{parent} {key}" if kind in ("name", "identifier") or fold(key) in _QUALIFIERS else key

@@ -20,7 +20,9 @@ BUSINESS_WORDS = vocabulary("""
     Foundation Labs Laboratories Pharma Pharmaceuticals Commerce Trading Supplies Supply Manufacturing Motors
     Airlines Foods Energy Media Software Analytics Freight Shipping Transport Healthcare Health Medical
     Financial Investments Properties Construction Engineering Electronics Company Agency International Global
-    Sons Brothers Networks
+    Sons Brothers Networks Robotics Biosciences Biotech Therapeutics Dental Pharmacy Realty Textiles Mining
+    Metals Chemicals Plastics Packaging Wholesale Retail Distribution Imports Exports Farms Bakery Brewing
+    Studios Publishing Telecom Aerospace Automotive Hotels Advisors Securities Trust College Academy
 """)
 _NOT_NAMES = vocabulary("""
     north south east west best the a an in on of to no so do be he we us as at by or if it is new old key
@@ -51,6 +53,7 @@ _CUED = regex.compile(
     rf"|[Ss]igned by|said|says|[Tt]hanks,?"
     rf"|[Rr]egards,\s?|[Ss]incerely,\s?)\s(?!{HONORIFIC}\b)({_WORD}){_END}(?! \p{{Lu}})"
 )
+_WRAPPED = regex.compile(rf"(?<=[\p{{Ll}},] )({_WORD}) ?\n({_WORD})(?=[,.]| \p{{Ll}})")
 _INVERTED = regex.compile(rf"\"({_WORD}), ({_WORD})(?: \p{{Lu}}\.?)?\"")
 
 
@@ -142,6 +145,7 @@ def find(text: str, timeout: float) -> Iterator[tuple[str, int, int, float]]:
     for match in _CUED.finditer(text, timeout=timeout):
         if _is_namelike(match[1]) and match[1].lower() not in _NOT_NAMES:
             yield "person", match.start(1), match.end(1), 0.45
-    for match in _INVERTED.finditer(text, timeout=timeout):
-        if _is_namelike(match[1]) and _is_namelike(match[2]) and _is_person([match[1], match[2]]):
-            yield "person", match.start() + 1, match.end() - 1, 0.55
+    for pattern, score in ((_INVERTED, 0.55), (_WRAPPED, 0.47)):
+        for match in pattern.finditer(text, timeout=timeout):
+            if _is_namelike(match[1]) and _is_namelike(match[2]) and _is_person([match[1], match[2]]):
+                yield "person", match.start(1), match.end(2), score

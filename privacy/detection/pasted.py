@@ -4,14 +4,13 @@ import csv
 import html
 import re
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
-from privacy.detection import labels, tables
+from privacy.detection import flattening, labels, tables
 from privacy.matching.decoding import View
 from privacy.values import Field
 
-_LINE_NUMBER = re.compile(r"^ +\d+\t|^ *\d+→", re.MULTILINE)
-_ESCAPE = re.compile(r"\b[A-Z]:\\[^\s\"]*|(?:\\u[0-9a-fA-F]{4})+|\\[nrt\"\\]")
-_RULER = re.compile(r"[\s|:+=─┼├┤-]{3,}")
+_RULER = re.compile(r"[\s|:+=\u2500-\u257f-]{3,}")
 _TUPLE = re.compile(r"\s*(?:\w{0,5} ?\d+:? )?\[?[(\[](.*)[)\]],?\s*")
 _CELL_IN_CODE = re.compile(r"[={}]|\w[(\[]|^[#$>]")
 _STRING = r"""(?:"[^"\n]{0,4096}"|'[^'\n]{0,4096}')"""
@@ -26,19 +25,15 @@ _ASSIGNED = re.compile(
 _KEY_BEFORE = re.compile(r"[\w-]+\Z")
 _CAPTION = re.compile(
     r"(?:^|(?<=[|;,\t])|(?<=  )|(?<=\. ))[ *>#-]{0,12}(?P<key>[^\W\d_][\w #./'-]{0,40})\**"
-    r"(?::\**[ \t]|：)[ \t]*"
+    r"(?::\**(?![/\\:=])|：)[ \t]*"
     r"(?P<value>(?:(?![,.] [^\W\d][\w ]{0,24}: |  )[^\n|;\t]){1,300})"
 )
 
+_FRAME_HEADER = re.compile(r" *[\w.#%-]+(?: +[\w.#%-]+)+")
+
 Splitter = Callable[[str], list[str]]
-
-
-def _unescape(match: re.Match[str]) -> str:
-    """JSON's escapes are undone, but `C:\\new` is a path."""
-    found = match[0]
-    if found[1] == "u":
-        return bytes.fromhex(found.replace("\\u", "")).decode("utf-16-be", "replace")
-    return {"n": "\n", "r": "", "t": "\t", '"': '"', "\\": "\\"}.get(found[1], found)
+Table = tuple[list[list[str]], int]
+"""A header with its rows, and the number of the line after them."""
 
 
 def _delimited(delimiter: str, quote: str = '"') -> Splitter:
@@ -110,23 +105,44 @@ def _rows(lines: list[str], start: int, mark: str, width: int) -> Iterator[tuple
         yield number, cells
 
 
+def _separated(lines: list[str], start: int) -> Table:
+    header = _header(lines[start]) if len(lines[start]) < 4000 else None
+    try:
+        rows = list(_rows(lines, start + 1, header[0], len(header[1]))) if header else []
+    except csv.Error:
+        rows = []
+    return ([header[1], *(cells for _, cells in rows)], rows[-1][0]) if header and rows else ([], start)
+
+
+def _aligned(lines: list[str], start: int) -> Table:
+    """A data frame: every line is equally long, and a cell ends where its header does, maybe one space apart."""
+    header, end = lines[start], start + 1
+    if end == len(lines) or len(lines[end]) != len(header) or not _FRAME_HEADER.fullmatch(header):
+        return [], start
+    cuts = [word.end() for word in re.finditer(r"\S+", header)]
+    while end < len(lines) and len(lines[end]) == len(header):
+        if any(lines[end][cut - 1] == " " or lines[end][cut : cut + 1].strip() for cut in cuts):
+            break
+        end += 1
+    if end == start + 1 or tables.header_score(header.split()) < 1:
+        return [], start
+    index = r"^\d+ " if header.startswith("  ") else "^"
+    body = [re.sub(index, lambda found: " " * len(found[0]), line) for line in lines[start + 1 : end]]
+    return [[line[a:b].strip() for a, b in pairwise([0, *cuts])] for line in (header, *body)], end
+
+
 def split_tables(text: str) -> tuple[list[Field], str]:
     """The columns of the tables in a text, and the text without them."""
-    text = _ESCAPE.sub(_unescape, text) if "\\" in text else text
-    lines = _LINE_NUMBER.sub("", text.replace("\r\n", "\n").replace("\r", "\n")).split("\n")
+    lines = flattening.lines_of(text, _header)
     found: list[Field] = []
     rest: list[str] = []
     number = 0
     while number < len(lines):
-        header = _header(lines[number]) if len(lines[number]) < 4000 else None
-        try:
-            rows = list(_rows(lines, number + 1, header[0], len(header[1]))) if header else []
-        except csv.Error:
-            rows = []
-        if header and rows:
-            found += tables.fields([header[1], *(cells for _, cells in rows)])
+        rows, after = max(_separated(lines, number), _aligned(lines, number), key=lambda table: table[1])
+        if rows[1:]:
+            found += tables.fields(rows)
             rest.append("")
-            number = rows[-1][0]
+            number = after
         else:
             rest.append(lines[number])
             number += 1
@@ -147,8 +163,8 @@ def _records(text: str) -> Iterator[tuple[str, int, int]]:
 def _assignments(text: str) -> Iterator[tuple[str, int, int]]:
     for match in _ASSIGNED.finditer(text):
         key = _KEY_BEFORE.search(text, max(0, match.start() - 40), match.start())
-        # In `name=row` the value is a variable.
-        if key and not re.fullmatch(r"[a-z_.]+|[A-Z_]+", match["bare"] or ""):
+        # In `name=row` the value is a variable, but not in an environment's `PASSWORD=sunflowers`.
+        if key and (key[0].isupper() or not re.fullmatch(r"[a-z_.]+|[A-Z_]+", match["bare"] or "")):
             yield key[0], *match.span("bare" if match["bare"] else "quoted")
 
 

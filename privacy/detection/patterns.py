@@ -149,7 +149,7 @@ RULES = (
     ),
     Rule(
         "account",
-        rf"\b(?i:account|acct|a/c|card|cc|iban|routing|konto){_IS}{_NUMBERED}",
+        rf"\b(?i:account|acct|a/c|card|cc|iban|routing|sort code|konto){_IS}{_NUMBERED}",
         0.81,
         _digits(6, 34),
         r"\d{3}",
@@ -197,7 +197,9 @@ RULES = (
         dates.readings,
         r"orn|[Dd]\.?[Oo]\.?[Bb]|irth|ebor|é|生|생",
     ),
-    Rule("amount", rf"{amounts.CURRENCY}[ \xa0]?{amounts.NUMBER}{E}", 0.72, _is_amount, r"\d"),
+    Rule(
+        "amount", rf"{amounts.CURRENCY}[ \xa0]?{amounts.NUMBER}{amounts.SCALE}?{E}", 0.72, _is_amount, r"\d"
+    ),
     Rule("amount", rf"{_FIRST_DIGIT}{amounts.NUMBER}[ \xa0]?{amounts.UNIT}(?! ?\d)", 0.71, _is_amount, r"\d"),
     Rule(
         "amount",
@@ -225,7 +227,7 @@ RULES = (
     Rule(
         "identifier",
         r"\b(?i:invoice|order|ticket|case|claim|policy|contract|employee|customer|patient|member"
-        r"|mrn|ref|reference)"
+        r"|mrn|ref|reference|po|booking|tracking|receipt|rechnung|facture|fa[ck]tura)"
         rf"{_IS}(?P<value>[A-Za-z]{{0,6}}[-_]?\d{{3}}[\w/-]*+)(?![.,]\d)",
         0.52,
         shapes.is_code,
@@ -298,6 +300,33 @@ RULES = (
         0.3,
         lambda value: shapes.is_private_file(value) and value.count(".") == 1,
         _DOCUMENT,
+    ),
+    Rule(
+        "file_name",
+        rf"[\"'`“/](?P<value>\p{{Lu}}[\w-]*+(?: [\w()-]++){{1,6}}{_DOCUMENT})[\"'`”]",
+        0.31,
+        shapes.is_private_file,
+        _DOCUMENT,
+    ),
+    Rule(
+        "username",
+        r"(?:(?<![\w.])/home/|/Users/|\\Users\\{1,2})(?P<value>[\w.-]*\w)",
+        0.58,
+        lambda value: shapes.typed("username", value),
+        r"/home/|Users[/\\]",
+    ),
+    Rule(
+        "credential",
+        r"https://[\w./-]{0,80}?hook[\w./-]*?/(?P<value>[\w-]{20,}+)(?!/)",
+        0.93,
+        needs="hook",
+    ),
+    Rule(
+        "url",
+        r"(?<![\w.@/-])[a-z][a-z\d-]*+(?:\.[a-z\d-]+)*?\.(?:internal|intranet|corp|lan)\b(?:\.[a-z\d-]+)*+",
+        0.59,
+        re.compile(r"[\d-]|\.(?:com|net|org|io)$").search,
+        r"\.(?:int[er]|corp|lan)",
     ),
     Rule(
         "url",

@@ -77,7 +77,8 @@ def _person(value: str) -> str | None:
         or labels.is_caption(value)
     ):
         return None
-    return None if value.islower() and lexicon.is_ordinary(value) else "person"
+    everyday = value.islower() and lexicon.is_ordinary(value) and (plain or len(long) == 1)
+    return None if everyday else "person"
 
 
 def _organisation(value: str) -> str | None:
@@ -85,7 +86,7 @@ def _organisation(value: str) -> str | None:
         return None
     if is_code(value):
         return "identifier"
-    if not lexicon.is_ordinary(value):
+    if not lexicon.is_ordinary(value) or (value.count(" ") > 1 and _is_business(value.title())):
         return "organisation"
     parts = [part for part in value.split() if len(part) > 3]
     capitalised = bool(parts) and all(part[0].isupper() or not part[0].isalpha() for part in parts)
@@ -98,13 +99,15 @@ def _is_business(value: str) -> bool:
 
 
 def _party(value: str) -> str | None:
+    if re.match(r"\d+ \w+ \w|.*, [A-Z]{2} \d{5}", value) and not _is_business(value):
+        return _address(value)  # The lines under `Bill to`.
     return _organisation(value) if _is_business(value) else _person(value) or _organisation(value)
 
 
 def _name(value: str) -> str | None:
     """Under a bare `name`, only what is written as a proper name counts."""
     if value.islower() and (" " not in value or lexicon.is_ordinary(value)):
-        return None
+        return _person(value) if " " in value else None
     if _is_business(value):
         return _organisation(value)
     if is_unspaced(value):

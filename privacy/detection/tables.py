@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 
 from privacy import lexicon
-from privacy.detection import labels
+from privacy.detection import fullnames, labels
 from privacy.values import Field
 
 Row = Sequence[str]
@@ -14,7 +14,7 @@ _HEADER_DEPTH = 15
 
 
 def _is_label(cell: str) -> bool:
-    return not _DATA.search(cell) and labels.type_of(cell) is not None
+    return not _DATA.search(cell) and (labels.type_of(cell) or fullnames.part_of(cell)) is not None
 
 
 def header_score(row: Row) -> int:
@@ -33,7 +33,7 @@ def _is_header(row: Row) -> bool:
 
 
 def _renews(header: Row, row: Row) -> bool:
-    """Whether another table begins. `Marta Okafor, Summit Bank, Account Manager` must not pass for its header."""
+    """Whether another table begins. `Marta Okafor, Summit Bank, Account Manager` is no header."""
     if not _is_header(row):
         return False
     if not any(" " in cell or cell[:1].isupper() for cell in row) or list(row) == list(header):
@@ -48,9 +48,7 @@ def _is_form(rows: Sequence[Row]) -> bool:
     if any(len(row) > 2 and _is_header(row) for row in filled):
         return False
     pairs = [row for row in filled if len(row) > 1]
-    return len({row[0] for row in pairs if _is_label(row[0])}) > len(pairs) / 2 and not _is_header(
-        pairs[0]
-    )
+    return len({row[0] for row in pairs if _is_label(row[0])}) > len(pairs) / 2 and not _is_header(pairs[0])
 
 
 def _captioned(row: Row) -> Iterator[Field]:
@@ -67,8 +65,12 @@ def _columns(header: Row, rows: list[Row]) -> Iterator[Field]:
     if "description" in captions and captions & {"key", "column", "field", "variable"}:
         # A data dictionary names another table's columns, not anybody.
         header = ["description" if cell.lower() == "name" else cell for cell in header]
-    for label, cells in zip_longest(header, zip_longest(*rows, fillvalue=""), fillvalue=""):
-        yield Field(str(label), tuple(filter(None, dict.fromkeys(cells))))
+    parts = fullnames.parts_in(header)
+    if any(parts):
+        halves = ([(part, cell) for part, cell in zip(parts, row, strict=False) if part] for row in rows)
+        yield Field("person", tuple(dict.fromkeys(chain.from_iterable(map(fullnames.joined, halves)))))
+    for label, part, cells in zip_longest(header, parts, zip_longest(*rows, fillvalue=""), fillvalue=""):
+        yield Field("note" if part else str(label), tuple(filter(None, dict.fromkeys(cells))))
 
 
 def fields(table: Iterable[Row]) -> Iterator[Field]:

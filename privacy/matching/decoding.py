@@ -1,9 +1,11 @@
 """Views of a text with its encodings undone, which can say where each part came from."""
 
 import base64
+import codecs
 import html
 import re
 import unicodedata
+import zlib
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -11,15 +13,17 @@ from functools import lru_cache
 
 Piece = tuple[int, int, str]
 
-SPLICE = r"""["'`]\s{0,80}(?:(?:[+.&,]|\|\||\.\.)\s{0,80})?(?:\\\r?\n\s{0,80})?(?:\+\s{0,80})?[rfbu]?["'`]"""
-"""The seam between two string literals."""
+_BLANK = r"(?:\s|\\\r?\n|(?<=\s)(?:#|//)[^\n]{0,120}\n){0,80}+"
+_JOINER = r"(?:[+.&,]|\|\||\.\.|\.concat\(|;?\s*(?:(?:const|let|var) )?\$?\w{1,40} ?[+.]?=)"
+SPLICE = rf"""["'`]{_BLANK}(?:{_JOINER}{_BLANK})?[rfbu]?["'`]"""
+"""The seam between two string literals, which may be assigned one after the other."""
 
 _ESCAPE = re.compile(
     r"(?=[%\\=&<\"'`])(?:(?P<hex>(?:%[0-9A-Fa-f]{2})+|(?:\\x[0-9A-Fa-f]{2})+|=[C-F][0-9A-F](?:=[0-9A-F]{2})+)"
     r"|(?P<utf16>(?:[\\%]u[0-9A-Fa-f]{4})+)|\\(?:U|u\{)(?P<point>[0-9A-Fa-f]{8}|[0-9A-Fa-f]{2,6}\})"
     r"|(?P<octal>(?:\\[0-3][0-7]{2})+)|\\N\{(?P<named>[A-Z -]{3,60})\}|\\(?P<control>[nrt\\]|s[+*]?|b)"
     r"|(?P<html>&(?:#\d{1,7}|#[xX][0-9A-Fa-f]{1,6}|[A-Za-z]{2,10}\d?);)"
-    r"|(?P<tag></?(?:b|i|u|em|strong|span|br|wbr|code) ?/?>)"
+    r"|(?P<tag></?(?:b|i|u|em|strong|span|br|wbr|code|a|td|th)(?: [^<>]{0,200})?/?>|<!--[^<>]{0,80}-->)"
     rf"|(?P<splice>{SPLICE}))"
 )
 _FOREIGN_WORD = re.compile(r"[A-Za-z][\u0391-\u0458]+|[\u0391-\u0458]+[A-Za-z]")
@@ -29,6 +33,9 @@ _BYTE_LIST = re.compile(r"(?<!\w)(?:(?:0x)?[0-9A-Fa-f]{2}(?:, ?|[ :-])){3,}(?:0x
 _CODE_LIST = re.compile(r"(?<![\w.])(?:(?:chr\()?\d{2,5}(?:, ?|\) ?\+ ?)){3,}(?:chr\(\d{2,5}\)|\d{2,5})")
 _PLAIN_WORDS = re.compile(r"[_/+-]*(?:(?:[A-Z]?[a-z]+|\d{1,4})(?:[_/+-]+|$))*")
 _HEX = re.compile(r"(?:[0-9A-Fa-f]{2}){4,}")
+_INFLATION = 50
+_UNDOING = re.compile(r"::-1\]|reverse|\brev\b|rot.?13", re.IGNORECASE)
+_LITERAL = re.compile(r"""'[^'\n]{6,200}'|"[^"\n]{6,200}["]""")
 _READABLE = re.compile(r"[^\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffd]{4,}")
 
 
@@ -88,8 +95,8 @@ def _unescape(match: re.Match[str]) -> str:
             case "html":
                 return html.unescape(found)
             case "tag":
-                return " " if "<br" in found else ""
-            case "splice" if "," not in found or _near_join(match):
+                return " " if found.startswith(("<br", "<t")) else ""
+            case "splice" if not found[1:].lstrip().startswith(",") or _near_join(match):
                 return ""
     return match[0]
 
@@ -119,7 +126,11 @@ def _candidates(blob: str) -> Iterator[bytes]:
     # A prefix, such as a folder's name, shifts the groups of four.
     for shift in range(4 if len(blob) > 12 else 1):
         rest = blob[shift:]
-        yield base64.urlsafe_b64decode((rest[:-1] if len(rest) % 4 == 1 else rest) + "==")
+        data = base64.urlsafe_b64decode((rest[:-1] if len(rest) % 4 == 1 else rest) + "==")
+        yield data
+        if data.startswith((b"\x1f\x8b", b"x")):
+            with suppress(zlib.error):
+                yield zlib.decompressobj(wbits=47).decompress(data, _INFLATION * len(data))
 
 
 @lru_cache(maxsize=1024)
@@ -141,8 +152,12 @@ def _blobs(text: str) -> Iterator[Piece]:
         yield *match.span(), _bytes_as_text(bytes.fromhex(re.sub(r"0x|\W", "", match[0])))
     for match in _CODE_LIST.finditer(text):
         yield *match.span(), "".join(chr(int(code)) for code in re.findall(r"\d+", match[0]))
+    for line in re.finditer(".+", text) if _UNDOING.search(text) else ():
+        for match in _LITERAL.finditer(line[0]) if _UNDOING.search(line[0]) else ():
+            inner, start = match[0][1:-1], line.start() + match.start() + 1
+            yield start, start + len(inner), f"{inner[::-1]}\n\0\n{codecs.encode(inner, 'rot13')}"
 
 
 def decoded(text: str) -> View:
-    """What the base64, base32, hex and lists of character codes in a text say."""
+    """What a text's base64, base32, hex, character codes and reversed or rotated strings say."""
     return View(text, (piece for piece in _blobs(text) if piece[2]), only=True)

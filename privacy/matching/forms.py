@@ -8,7 +8,9 @@ from privacy import amounts, lexicon
 from privacy.folding import fold, is_unspaced
 from privacy.values import Entity
 
-Form = Literal["whole", "amount", "phone", "reordered", "initial", "initial_last", "surname", "part"]
+Form = Literal[
+    "whole", "amount", "phone", "reordered", "initial", "initial_last", "surname", "word", "part", "opening"
+]
 """How a key was derived, which decides what else an occurrence must satisfy."""
 
 HONORIFIC = r"(?:Mr|Mrs|Ms|Miss|Mx|Dr|Prof|Sir|Dame|Herr|Frau|Mme|Mlle|Sr|Sra|Dott|Ing)"
@@ -28,6 +30,15 @@ _LEGAL = re.compile(rf",? (?i:{LEGAL_FORM})$|{_UNSPACED_LEGAL_FORM}")
 _TITLES = re.compile(rf"^(?:{HONORIFIC}\.? )+|,? (?:Jr|Sr|II|III|IV|MD|PhD|DDS|DVM|Esq)\.?$")
 _EXTENSION = re.compile(r"\s*(?:x|ext\.?|#)\s*\d+$", re.IGNORECASE)
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa", "&": "and"})
+_SHORT = {
+    "street": "st", "avenue": "ave", "road": "rd", "boulevard": "blvd", "drive": "dr", "lane": "ln",
+    "court": "ct", "place": "pl", "square": "sq", "terrace": "ter", "parkway": "pkwy", "highway": "hwy",
+    "north": "n", "south": "s", "east": "e", "west": "w", "apartment": "apt", "suite": "ste",
+    "strasse": "str",
+}  # fmt: skip
+_LONG = {short: long for long, short in _SHORT.items()}
+_STREET_WORD = re.compile(rf"str(?:asse)?\b|\b(?:{'|'.join([*_SHORT, *_LONG])})\b")
+_SECRET_TAIL = re.compile(r"(?<![A-Za-z\d])[A-Za-z\d]{16,128}$")
 _HAS_UMLAUT = re.compile("[äöüøå&]", re.IGNORECASE)
 
 
@@ -44,10 +55,13 @@ def _person(value: str) -> Iterator[tuple[str, Form]]:
         yield last + first, "reordered"
         return
     initial = fold((given.strip() or bare)[0])
-    # The family name may be the last word, all but the first, or (in Spanish) the second.
-    for surname in dict.fromkeys(
-        (last, "".join(parts[1:]), "".join(parts[-2:]) if parts[2:] else last, parts[1])
-    ):
+    surnames = [last]
+    if parts[2:]:
+        # The family name may also be all but the first word, the last two, or (in Spanish) one before the last.
+        surnames += "".join(parts[1:]), "".join(parts[-2:]), parts[1], parts[-2]
+    if "-" in (written := family if comma else bare.split()[-1]):
+        surnames.append(fold(written.partition("-")[0]))
+    for surname in dict.fromkeys(surnames):
         if len(surname) > 1:
             yield first + surname, "reordered"
             yield surname + first, "reordered"
@@ -82,8 +96,16 @@ def _amount(value: str) -> Iterator[tuple[str, Form]]:
     for reading in amounts.readings(amounts.number_in(value) or ""):
         whole, _, fraction = f"{reading:f}".partition(".")
         fraction = fraction.rstrip("0")
-        for places in range(len(fraction), max(len(fraction), 2) + 1):
+        for places in range(len(fraction), max(len(fraction), 3) + 1):
             yield whole + fraction.ljust(places, "0"), "amount"
+        if not fraction and whole.endswith("00"):
+            for word, power in amounts.SCALES.items():
+                if len(whole) > power:
+                    yield whole[:-power] + whole[-power:].rstrip("0") + word, "amount"
+
+
+def _respelled(street: str, table: dict[str, str]) -> str:
+    return _STREET_WORD.sub(lambda word: table.get(word[0], word[0]), street.casefold())
 
 
 def _parts(entity: Entity) -> Iterator[str]:
@@ -100,6 +122,11 @@ def _parts(entity: Entity) -> Iterator[str]:
         street = re.split(r"[,\n]", value)[0]
         if len(street) >= 10 and re.search(r"\d", street) and re.search(r"[^\W\d]{4}", street):
             yield street
+            for table in (_SHORT, _LONG):
+                yield _respelled(street, table)
+    elif entity.type in ("account", "identifier", "government_id"):
+        if value.isdigit() and len(value.lstrip("0")) >= 7:
+            yield value.lstrip("0")  # As a spreadsheet leaves it.
     elif entity.type == "file_name":
         stem = value.rpartition(".")[0]
         if len(stem) >= 8 and re.search(r"[\W_]", stem) and not lexicon.is_ordinary(stem):
@@ -126,6 +153,10 @@ def forms(entity: Entity) -> set[tuple[str, Form]]:
         found.update(form for form in derive(value) if form[0] != whole or form[1] in ("amount", "phone"))
     else:
         found.update((key, "part") for key in map(fold, _parts(entity)) if len(key) >= 5 and key != whole)
+    if entity.type == "credential" and (tail := _SECRET_TAIL.search(value[-130:])):
+        found.add((fold(tail[0])[:12], "opening"))
+    if entity.type == "organisation" and " " in value and lexicon.is_rare(word := value.partition(" ")[0]):
+        found.update([(fold(word), "word")] if word.isalpha() else [])
     if _HAS_UMLAUT.search(value):
         found |= forms(Entity(value.lower().translate(_UMLAUTS), entity.type))
     return found

@@ -14,10 +14,11 @@ _DIGIT_CODES = frozenset({"phone", "account", "government_id"})
 _LONG_KEY = 9
 """A key with this many characters does not line up by chance, however it is punctuated."""
 
+_ALPHANUMERIC = re.compile(r"[A-Za-z\d]+")
 _GAP = re.compile(r"[\W_]+")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff\u0300-\u036f]")
 _SPACE = re.compile(r"\s*\n[\s#>]*|\+")  # As a wrapped line and a query string have it.
-_JOINT = re.compile(r"\\?[-_./\s‐-―−]|\s[-–]\s| {2,3}|\. ")
+_JOINT = re.compile(r"\\?[-_./\s‐-―−]| ?#|\s[-–]\s| {2,3}|\. ")
 _DIGIT_JOINT = re.compile(r"""[-_./\\\s‐-―−()]{1,3}|["'], ?["']""")
 _PHONE_PREFIX = re.compile(r"(?<![\d+])(?:(?:\+|00)?\d{1,3}[ .\-_]{0,2})??(?:\(0\) ?|\(?0?)\Z")
 _DIALLED = re.compile(r"(?:(?:\+|00)\d{1,3}|1)?[ .\-_]{0,2}(?:\(0\) ?|\(?0?)|\d{1,3}")
@@ -25,6 +26,12 @@ _NUMBER_BEFORE = re.compile(r"\d\.\Z")
 _GROUP_BEFORE = re.compile(r"(?<![\w.,/:-])\d{1,3}(?:,\d{2,3})*[,'’]\Z")
 _NUMBER_AFTER = re.compile(r"\.(?!0+(?!\d))\d")
 _GROUP_AFTER = re.compile(r"[,'’]\d{3}(?!\d)")
+_SENTENCE_START = re.compile(r"(?:^|[.:!?#*>|\n-])[\s\"'`]*\Z")
+_NAME_BEFORE = re.compile(r"([^\W\d_]+)(?:\.|,| &| and)?[ \xa0-]\Z")
+_NAME_AFTER = re.compile(r"(?:,| &| and)?[ \xa0-]([^\W\d_]+)")
+_GIVEN_BEFORE = re.compile(
+    r"""([^\W\d_]+)(?: (?P<middle>[^\W\d_]+)\.? |\W{1,12}(?i:last|family|sur)_?(?i:name)?\W{1,6})\Z"""
+)
 _AFTER_HONORIFIC = re.compile(rf"\b{HONORIFIC}\.? \Z")
 
 
@@ -132,6 +139,43 @@ def _amount(entity: Entity, text: str, start: int, end: int) -> Hit | None:
     return Hit(entity, "normalised", start, end)
 
 
+def _is_lone_name(text: str, start: int, end: int) -> bool:
+    """Whether a rare name stands by itself. Beside another name or an initial it is somebody else's."""
+    spelled = text[start:end]
+    if len(spelled) < 5 or not spelled.istitle() or not lexicon.is_rare(spelled):
+        return False
+    beside = _NAME_BEFORE.search(text, max(0, start - 30), start), _NAME_AFTER.match(text, end)
+    return not any(
+        word[1][0].isupper()
+        and (len(word[1]) == 1 or lexicon.is_proper(word[1]) or not lexicon.is_common(word[1]))
+        for word in beside
+        if word
+    )
+
+
+def _surname(entity: Entity, text: str, start: int, end: int) -> Hit | None:
+    """A surname counts after a title, after its given name and a middle name or a label, or if it is rare."""
+    given = _GIVEN_BEFORE.search(text, max(0, start - 60), start)
+    if given and fold(given[1]) in words(entity.value) and fold(given[1]) != fold(text[start:end]):
+        if not given["middle"]:
+            return Hit(entity, "partial", start, end)
+        if given["middle"][0].isupper() and given[1][0].isupper() and text[start].isupper():
+            return Hit(entity, "partial", given.start(), end)
+    fits = _AFTER_HONORIFIC.search(text, max(0, start - 8), start) or _is_lone_name(text, start, end)
+    return Hit(entity, "partial", start, end) if fits else None
+
+
+def _opens_sentence(entity: Entity, text: str, start: int) -> bool:
+    """`Will` and `Mark` are only words there."""
+    return (
+        entity.type in ("person", "name")
+        and entity.value.istitle()
+        and lexicon.is_common(entity.value)
+        and bool(_SENTENCE_START.search(text[max(0, start - 8) : start]))
+        and bool(re.match(" [a-z]", text[(end := start + len(entity.value)) : end + 2]))
+    )
+
+
 def _dialled_from(text: str, start: int) -> int | None:
     """Where a telephone number begins if its national part begins at `start`."""
     prefix = _PHONE_PREFIX.search(text, max(0, start - 12), start)
@@ -151,13 +195,20 @@ def _stands_alone(entity: Entity, key: str, form: Form, text: str, start: int, e
 
 def judge(entity: Entity, key: str, form: Form, text: str, start: int, end: int) -> Hit | None:
     """The hit, if `text[start:end]`, which folds to `key`, is an occurrence of the entity."""
+    value, spelled = entity.value, text[start:end]
+    if form == "opening":
+        rest = _ALPHANUMERIC.match(text, end)
+        return Hit(entity, "partial", start, rest.end() if rest else end) if spelled in value else None
     if not _stands_alone(entity, key, form, text, start, end):
         return None
-    value, spelled = entity.value, text[start:end]
     if form == "whole":
         first = start - next(n for n, char in enumerate(value) if fold(char))
         if first >= 0 and text.startswith(value, first):
-            return Hit(entity, "exact", first, first + len(value))
+            return (
+                None
+                if _opens_sentence(entity, text, first)
+                else Hit(entity, "exact", first, first + len(value))
+            )
     if form == "amount":
         return _amount(entity, text, start, end)
     if not _gaps_fit(entity, key, spelled):
@@ -169,7 +220,9 @@ def judge(entity: Entity, key: str, form: Form, text: str, start: int, end: int)
         dialled = _dialled_from(text, start)
         return None if dialled is None else Hit(entity, "normalised", dialled, end)
     if form == "surname":
-        fits = bool(_AFTER_HONORIFIC.search(text, max(0, start - 8), start))
+        return _surname(entity, text, start, end)
+    if form == "word":
+        fits = _is_lone_name(text, start, end)
     elif form in ("initial", "initial_last"):
         fits = _abbreviated(form, key, spelled) and (form == "initial" or not text[end : end + 1].isalpha())
     else:

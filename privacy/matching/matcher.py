@@ -119,14 +119,16 @@ class Matcher:
                 yield replace(hit, kind="normalised") if hit.kind == "exact" else hit
         if layers < 0:
             return
-        # Blobs are looked for once the escapes around and inside them are gone.
-        view = unescaped(text)
-        if not view.changed or layers == 0:
-            view = decoded(text)
-        for hit in self._layered(view.text, layers - 1) if view.changed else ():
-            start, end = view.span(hit.start, hit.end)
-            untouched = text[start:end] == view.text[hit.start : hit.end]
-            yield Hit(hit.entity, hit.kind if untouched else "encoded", start, end)
+        # Blobs are looked for once the escapes around and inside them are gone, and also as they first stand,
+        # since joining strings can run two of them together.
+        views = [view] if layers and (view := unescaped(text)).changed else []
+        if not views or layers == LAYERS:
+            views.append(decoded(text))
+        for view in views:
+            for hit in self._layered(view.text, layers - 1) if view.changed else ():
+                start, end = view.span(hit.start, hit.end)
+                untouched = text[start:end] == view.text[hit.start : hit.end]
+                yield Hit(hit.entity, hit.kind if untouched else "encoded", start, end)
 
 
 def _position(hit: Hit) -> tuple[int, int, int, Entity]:

@@ -21,7 +21,7 @@ _RECORDS: dict[str, Callable[[str], Iterable[Field]]] = {
     ".yml": records.yaml_documents,
 }
 _PACKAGES = (".xlsx", ".xlsm", ".docx", ".pptx")
-_CONTAINERS = (*_PACKAGES, ".pdf", ".eml")
+_CONTAINERS = (*_PACKAGES, ".pdf", ".eml", ".mbox")
 
 
 def _suffix(name: str) -> str:
@@ -48,17 +48,23 @@ def _structure(document: Document) -> tuple[Field, ...]:
     return (Field("", (document.text,)),) if document.fields is None else document.fields
 
 
-def _joined(name: str, parts: Iterable[Document]) -> Document:
+def _joined(name: str, parts: Iterable[Document | Unreadable]) -> Document:
     parts = list(parts)
-    fields = tuple(field for part in parts for field in _structure(part))
-    return Document(name, "\n".join(part.text for part in parts), fields)
+    read = [part for part in parts if isinstance(part, Document)]
+    fields = tuple(field for part in read for field in _structure(part))
+    document = Document(name, "\n".join(part.text for part in read), fields)
+    if faults := [str(part) for part in parts if isinstance(part, Unreadable)]:
+        raise Unreadable(faults[0] + (f" (and {len(faults) - 1} more)" if faults[1:] else ""), document)
+    return document
 
 
-def _passages(blocks: list[office.Block]) -> Iterator[Document]:
+def _passages(blocks: list[office.Block]) -> Iterator[Document | Unreadable]:
     lines: list[str] = []
     for block in blocks:
         if isinstance(block, str):
             lines.append(block)
+        elif isinstance(block, Unreadable):
+            yield block
         else:
             yield from [Document("", "\n".join(lines))] * bool(lines)
             yield Document("", "\n".join(map("\t".join, block)), tuple(tables.fields(block)))
@@ -66,7 +72,7 @@ def _passages(blocks: list[office.Block]) -> Iterator[Document]:
     yield Document("", "\n".join(lines))
 
 
-def _mail(data: bytes, depth: int) -> Iterator[Document]:
+def _mail(data: bytes, depth: int) -> Iterator[Document | Unreadable]:
     for part in email.message_from_bytes(data, policy=email.policy.default).walk():
         headers = [(key, str(value)) for key, value in part.items()]
         said = [
@@ -78,7 +84,8 @@ def _mail(data: bytes, depth: int) -> Iterator[Document]:
             "", "\n".join(map(": ".join, headers)), (Field("", ("\n".join(said), part.get_filename() or "")),)
         )
         senders = (one for value in part.values() for one in getattr(value, "addresses", ()))
-        yield Document("", "", (Field("sender", tuple(one.display_name for one in senders if one.display_name)),))
+        names = tuple(one.display_name for one in senders if one.display_name)
+        yield Document("", "", (Field("sender", names),))
         if part.is_multipart():
             continue
         try:
@@ -98,7 +105,7 @@ def _mail(data: bytes, depth: int) -> Iterator[Document]:
                 yield Document("", content)
         except (LookupError, Unreadable) as error:
             cause = error if isinstance(error, Unreadable) else "unknown character set"
-            raise Unreadable(f"a part of type {part.get_content_type()}: {cause}") from None
+            yield Unreadable(f"a part of type {part.get_content_type()}: {cause}")
 
 
 def _read(name: str, data: bytes, depth: int, structured: bool = True) -> Document:
@@ -111,8 +118,9 @@ def _read(name: str, data: bytes, depth: int, structured: bool = True) -> Docume
         return _joined(name, _passages(office.package(data, spreadsheet=suffix.startswith(".xls"))))
     if suffix == ".pdf":
         return _joined(name, _passages(office.pdf(data)))
-    if suffix == ".eml":
-        return _joined(name, _mail(data, depth))
+    if suffix in (".eml", ".mbox"):
+        messages = re.split(rb"(?m)^From .*\n", data) if suffix == ".mbox" else [data]
+        return _joined(name, (part for message in messages for part in _mail(message, depth)))
     text = _decode(data)
     parse = structured and (_RECORDS.get(suffix) or (records.looks_like_log(text) and records.json_lines))
     return Document(name, text, tuple(parse(text)) if parse else None)

@@ -12,8 +12,8 @@ from xml.etree.ElementTree import Element
 from privacy.readers import limits
 from privacy.values import Unreadable
 
-Block = str | list[list[str]]
-"""A passage or a table."""
+Block = str | list[list[str]] | Unreadable
+"""A passage, a table, or why a part was not read."""
 
 _DAMAGED = (
     zipfile.BadZipFile, zlib.error, SyntaxError, LookupError, ValueError, TypeError, AttributeError,
@@ -123,7 +123,7 @@ def _pages(data: bytes) -> Iterator[Block]:
         if len("".join(text.split())) < len("".join(plain.split())):
             text = plain
         if not text.strip() and len(page.images):
-            raise Unreadable(f"page {number} is a picture with no text; run OCR first")
+            yield Unreadable(f"page {number} is a picture with no text; run OCR first")
         if (size := size + len(text)) > limits.EXPANDED_BYTES:
             raise Unreadable(f"unpacks to more than {limits.EXPANDED_BYTES:,} bytes")
         yield text

@@ -11,7 +11,7 @@ from typing import Any
 
 import yaml
 
-from privacy.detection import labels, tables
+from privacy.detection import fullnames, labels, tables
 from privacy.lexicon import vocabulary
 from privacy.readers import limits
 from privacy.values import Field, Unreadable
@@ -25,7 +25,7 @@ _LOG_BOOKKEEPING = vocabulary("""
     promptId prompt_id call_id tool_call_id tool_use_id parent_tool_use_id source_call_id
     sourceToolAssistantUUID model model_name version cli_version schema_version timestamp signature
     encrypted_content usage modelUsage metrics final_metrics total_cost_usd rate_limits tools
-    tool_definitions base_instructions slash_commands agent name role
+    toolCallId stepUuid turnId tool_definitions base_instructions slash_commands agent name role
 """)
 _LOG_PAYLOADS = vocabulary("arguments input args toolUseResult response")
 
@@ -82,13 +82,21 @@ class _Walk:
 
     def add(self, node: Any, label: str = "", depth: int = 0, log: bool = False) -> None:
         if isinstance(node, str):
-            if node := node.strip():
+            if (inner := _embedded(node)) is not None:
+                self.add(inner, label, depth + 1)
+            elif node := node.strip():
                 self._columns.setdefault(label, {})[node] = None
         elif depth > limits.NESTING:
             raise Unreadable(f"nested deeper than {limits.NESTING} levels")
         elif isinstance(node, _Pairs):
-            for key, value in node:
-                if not log:
+            parts = fullnames.parts_in([str(key) for key, _ in node])
+            halves = [(part, value) for part, (_, value) in zip(parts, node, strict=True) if part]
+            for name in fullnames.joined(half for half in halves if isinstance(half[1], str)):
+                self.add(name, "person", depth + 1)
+            for part, (key, value) in zip(parts, node, strict=True):
+                if part and isinstance(value, str):
+                    self.add(value, "note", depth + 1)
+                elif not log:
                     # Records are often keyed by a name or an identifier.
                     self.add(key, "", depth + 1)
                     self.add(value, labels.qualified(label[-30:], str(key)), depth + 1)
@@ -127,13 +135,22 @@ def _is_log(record: Any) -> bool:
         "sessionId",
         "thread_id",
         "usage",
+        "event",
     }
-    return kind in _LOG_RECORDS and not marks.isdisjoint(keys)
+    return (kind in _LOG_RECORDS or kind.startswith("context.")) and not marks.isdisjoint(keys)
 
 
 def _parse(text: str) -> Any:
     # Numbers stay as the source spells them.
     return json.loads(text, object_pairs_hook=_Pairs, parse_float=str, parse_int=str, strict=False)
+
+
+def _embedded(text: str) -> Any:
+    """The record in a string, as a tool's arguments and results often are. None if it is only text."""
+    if text.startswith(('{"', '[{"', "{\n", "[\n")):
+        with suppress(json.JSONDecodeError):
+            return _parse(text)
+    return None
 
 
 def json_lines(text: str) -> Iterable[Field]:

@@ -101,7 +101,8 @@ def test_the_hook_runs_as_pre_commit_calls_it_and_opens_no_socket(cli):
     *_, module = shlex.split(hook["entry"])
     program = (
         "import os, runpy, sys\n"
-        "sys.addaudithook(lambda event, _: event in ('socket.connect', 'socket.getaddrinfo') and os._exit(9))\n"
+        "network = ('socket.connect', 'socket.getaddrinfo')\n"
+        "sys.addaudithook(lambda event, _: event in network and os._exit(9))\n"
         f"runpy.run_module({module!r}, run_name='__main__')"
     )
     arguments = ["--private", "data", "--outgoing", "skills/pay/SKILL.md"]

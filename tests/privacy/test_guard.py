@@ -97,8 +97,23 @@ def test_after_a_failed_scan_nothing_leaves(tmp_path):
 
 
 SPELLINGS = st.sampled_from(
-    ["Maria Lindqvist", "LINDQVIST, Maria", "maria_lindqvist", "inv 1042", "48,210.55", "Maria%20Lindqvist"]
-    + [base64.b64encode(b"INV-1042").decode(), "plain words", "#", ":", "'", '"', "[", "\n", "\\"]
+    [
+        "Maria Lindqvist",
+        "LINDQVIST, Maria",
+        "maria_lindqvist",
+        "inv 1042",
+        "48,210.55",
+        "Maria%20Lindqvist",
+        base64.b64encode(b"INV-1042").decode(),
+        "plain words",
+        "#",
+        ":",
+        "'",
+        '"',
+        "[",
+        "\n",
+        "\\",
+    ]
 )
 TEXTS = st.lists(SPELLINGS, min_size=1, max_size=6).map(" ".join)
 
