@@ -1,11 +1,11 @@
 """Workers cannot print, so each cell appends its progress to a file that the controller reads."""
 
+from fedskill import disk
 from fedskill.store import CellStore
 
 
 def note(store: CellStore, done: int, rounds: int) -> None:
-    with (store.folder / "progress.log").open("a") as log:
-        log.write(f"{done} {rounds}\n")
+    disk.append(store.folder / "progress.log", f"{done} {rounds}\n".encode())
 
 
 def rounds_done(store: CellStore) -> int:

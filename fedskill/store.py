@@ -6,8 +6,6 @@ cells/ID/private/                   whatever may hold a raw value
 """
 
 import json
-import os
-import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
@@ -15,25 +13,15 @@ from typing import TypeVar
 from filelock import FileLock
 from pydantic import BaseModel
 
+from fedskill import disk
 from fedskill.errors import BadInput, DamagedRecord
 from fedskill.values.records import FORMAT, Cell, CellDetail, CellRecord, RunRecord
 
 Record = TypeVar("Record", bound=BaseModel)
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """A reader, or a resumed run, sees the old file or the new one and never a part."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_ident()}")
-    try:
-        draft.write_bytes(data)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
 def save(path: Path, record: BaseModel) -> None:
-    write_atomically(path, record.model_dump_json().encode())
+    disk.write(path, record.model_dump_json().encode())
 
 
 def load(path: Path, kind: type[Record]) -> Record | None:
@@ -47,7 +35,7 @@ def load(path: Path, kind: type[Record]) -> Record | None:
         return None
     except ValueError as error:
         # Not the parser's message: it quotes the record, which may be private.
-        raise DamagedRecord(f"{path} is damaged: it is not a whole {kind.__name__} record") from error
+        raise DamagedRecord(f"{path} is damaged: delete it, and the same command makes it again") from error
 
 
 def key(kind: str, client: str, round: int, extra: str = "") -> str:
@@ -67,7 +55,7 @@ class CellStore:
         save(self.folder / "cell.json", record)
 
     def forget_record(self) -> None:
-        (self.folder / "cell.json").unlink(missing_ok=True)
+        disk.remove(self.folder / "cell.json")
 
     def detail(self) -> CellDetail | None:
         return load(self.folder / "detail.json", CellDetail)

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from threading import Lock
 
+from fedskill import disk
 from fedskill.llm.messages import Reply
 from fedskill.values.base import Frozen
 
@@ -25,10 +26,9 @@ class Recording:
         return self._earlier.get(key)
 
     def add(self, recorded: Recorded) -> None:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        with self._writing, self.path.open("ab") as file:
+        with self._writing:
             # The line break comes first, in case a killed run left half a line.
-            file.write(b"\n" + recorded.model_dump_json(exclude_defaults=True).encode())
+            disk.append(self.path, b"\n" + recorded.model_dump_json(exclude_defaults=True).encode())
 
     @cached_property
     def _earlier(self) -> dict[str, Recorded]:

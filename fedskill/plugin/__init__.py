@@ -1,18 +1,21 @@
 """The pytest plugin. It does nothing unless the run takes in `suites/`."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 
 from fedskill import config as files
 from fedskill.errors import FedskillError, Halt
-from fedskill.plugin import options
+from fedskill.plugin import hosts, options
 from fedskill.plugin.controller import Controller
+from fedskill.plugin.remote import Remote
 from fedskill.values.records import Cell
 from fedskill.values.sweep import Sweep
 
 SWEEP = pytest.StashKey[Sweep]()
+REMOTE = pytest.StashKey[Remote]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -23,14 +26,21 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     if config.args_source == pytest.Config.ArgsSource.INVOCATION_DIR and Path("suites").is_dir():
         config.args = ["suites"]  # A folder among our options has kept pytest from finding `testpaths`.
-    if handed := getattr(config, "workerinput", {}).get("fedskill"):
-        config.stash[SWEEP] = Sweep.model_validate_json(handed)
+    handed = getattr(config, "workerinput", {})
+    if "fedskill" in handed:
+        config.stash[SWEEP] = Sweep.model_validate_json(handed["fedskill"])
+        if channel := handed.get("fedskill_records"):
+            config.stash[REMOTE] = remote = Remote(config.stash[SWEEP], channel)
+            config.stash[SWEEP] = remote.sweep
+            config.pluginmanager.register(remote)
     elif not config.option.help and any(_takes_in_the_sweep(Path(a.partition("::")[0])) for a in config.args):
         try:
-            config.stash[SWEEP] = options.resolve(config.option)
+            config.stash[SWEEP] = sweep = options.resolve(config.option)
         except FedskillError as error:
             raise pytest.UsageError(str(error)) from None
-        config.pluginmanager.register(Controller(config, config.stash[SWEEP]))
+        config.pluginmanager.register(Controller(config, sweep))
+        if hosts.are_used(config):
+            config.pluginmanager.register(hosts.Hosts(config, sweep))
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
@@ -44,9 +54,10 @@ def measure(request: pytest.FixtureRequest) -> Callable[[Cell], list[str]]:
     from fedskill.cell import faults, run_cell
 
     def run(cell: Cell) -> list[str]:
-        sweep = request.config.stash[SWEEP]
+        sweep, remote = request.config.stash[SWEEP], request.config.stash.get(REMOTE, None)
         try:
-            return faults(sweep, run_cell(sweep, cell))
+            with remote.borrowed(cell) if remote else nullcontext():
+                return faults(sweep, run_cell(sweep, cell))
         except Halt as halt:
             request.session.shouldstop = why = str(halt)
         except FedskillError as error:

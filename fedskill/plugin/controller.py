@@ -22,6 +22,7 @@ class Controller:
     def __init__(self, config: pytest.Config, sweep: Sweep) -> None:
         self.config, self.sweep = config, sweep
         self.begun = False
+        self.crashed: set[str] = set()
         self.bar: Bar | None = None
         try:
             self.detector = Detector(sweep.ner).name
@@ -46,6 +47,14 @@ class Controller:
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
         self._begin(ids)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_handlecrashitem(self, crashitem: str, report: Any, sched: Any) -> None:
+        """A cell whose worker died goes on from its checkpoints, once."""
+        if crashitem not in self.crashed:
+            self.crashed.add(crashitem)
+            sched.mark_test_pending(crashitem)
+            report.outcome = "resumed"
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:

@@ -6,8 +6,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from fedskill import disk
 from fedskill.errors import BadInput
-from fedskill.store import write_atomically
 
 BUNDLE = "bundle.zip"
 
@@ -27,7 +27,7 @@ def write(
     try:
         output.save(files, out)
         if bundle:
-            write_atomically(out / BUNDLE, output.bundle(analyses, files))
+            disk.write(out / BUNDLE, output.bundle(analyses, files))
     except OSError as error:
         raise BadInput(f"cannot write the report to {out}: {error.strerror}") from error
     names = sorted({name.partition("/")[0] + "/" * ("/" in name) for name in files} - {"report.html"})

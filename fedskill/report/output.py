@@ -5,10 +5,10 @@ import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from fedskill import disk
 from fedskill.report import documents, figures
 from fedskill.report.analysis import Analysis
 from fedskill.report.html import page
-from fedskill.store import write_atomically
 from fedskill.values.base import digest, slug
 
 LISTING = ".report-files"
@@ -40,11 +40,11 @@ def save(files: dict[str, bytes], out: Path) -> None:
     listing = out / LISTING
     earlier = set(listing.read_text("utf-8", "replace").splitlines()) if listing.exists() else set()
     for name, data in files.items():
-        write_atomically(out / name, data)
+        disk.write(out / name, data)
     for path in [*out.glob("tables/*"), *out.glob("figures/*")]:
         if path.relative_to(out).as_posix() in earlier - files.keys():
             path.unlink(missing_ok=True)
-    write_atomically(listing, "\n".join(sorted(files)).encode())
+    disk.write(listing, "\n".join(sorted(files)).encode())
 
 
 def bundle(analyses: Sequence[Analysis], files: dict[str, bytes]) -> bytes:

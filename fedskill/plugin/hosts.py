@@ -1,0 +1,125 @@
+"""The controller's side of workers on other hosts: it keeps their records, and deals out the budget."""
+
+import os
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from threading import Thread
+from typing import Any
+
+import pytest
+from execnet.gateway_base import HostNotFound
+
+from fedskill import disk
+from fedskill.budget import Budget, Spent
+from fedskill.store import RunStore
+from fedskill.values.sweep import Sweep
+
+LOST = "a worker was lost with cells still to run: run the same command again"
+
+
+def are_used(config: pytest.Config) -> bool:
+    """Whether any worker may lack this disk. Then none is trusted to have it."""
+    specs = getattr(config.option, "tx", None) or ()
+    return any(spec.rpartition("*")[2].partition("//")[0] != "popen" for spec in specs)
+
+
+class Hosts:
+    def __init__(self, config: pytest.Config, sweep: Sweep) -> None:
+        if config.option.dist != "load":
+            raise pytest.UsageError("--tx needs --dist=load, or its short form -d")
+        if config.option.deselect or any("::" in argument for argument in config.args):
+            raise pytest.UsageError("with workers on other hosts, choose cells by -k, --family and --shard")
+        self.config, self.sweep, self.run = config, sweep, RunStore(sweep.run_dir)
+        self.shares: list[float] = []
+        """The dollars that are not dealt out."""
+        self.desks: dict[str, _Desk] = {}
+
+    def pytest_xdist_setupnodes(self, specs: list[Any]) -> None:
+        if (cap := self.sweep.max_cost) is not None:
+            left = max(0, cap - sum(Budget(self.run, cap).spent().values()))
+            self.shares = [left / len(specs)] * len(specs)
+        # Workers parse these again. The user's name paths of this host; the sweep itself is handed over.
+        words = (
+            *("--pyargs", "suites.test_sweep", f"--config-file={os.devnull}", "--rootdir=.", "--noconftest"),
+            *("-pfedskill.plugin", "-pno:cacheprovider", f"-k={self.config.option.keyword}"),
+        )
+        self.config.invocation_params = replace(self.config.invocation_params, args=words)
+        self._go_on_without_lost_hosts(self.config.pluginmanager.get_plugin("dsession"))
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        share = None if self.sweep.max_cost is None else self.shares.pop()
+        desk = _Desk(self.run, node.gateway.newchannel(), share)
+        self.desks[node.gateway.id] = desk
+        roster, workers = self.sweep.roster, node.workerinput["workercount"]
+        models = {
+            name: spec.model_copy(update={"max_concurrency": max(1, spec.max_concurrency // workers)})
+            for name, spec in roster.models.items()
+        }
+        own = {"max_cost": desk.share, "roster": roster.model_copy(update={"models": models})}
+        node.workerinput["fedskill"] = self.sweep.model_copy(update=own).model_dump_json()
+        node.workerinput["fedskill_records"] = desk.channel
+
+    def pytest_testnodedown(self, node: Any, error: object) -> None:
+        if (desk := self.desks.pop(node.gateway.id, None)) and (left := desk.close()) is not None:
+            self.shares.append(left)  # For the worker that replaces it.
+        session: Any = self.config.pluginmanager.get_plugin("dsession")
+        if not (error or self.desks) and session.sched.pending:
+            session.shouldstop = session.shouldstop or LOST
+
+    def _go_on_without_lost_hosts(self, session: Any) -> None:
+        """xdist replaces a lost worker from the same host, and aborts if that host is gone."""
+        clone = session._clone_node
+
+        def replace_if_possible(node: Any) -> None:
+            try:
+                clone(node)
+            except (OSError, EOFError, HostNotFound):
+                session.report_line("its host does not answer: the other workers go on")
+                if not self.desks:
+                    session.shouldstop = LOST
+
+        session._clone_node = replace_if_possible
+
+
+class _Desk:
+    """Answers one worker. It holds the lock of the cell that the worker runs, until either ends."""
+
+    def __init__(self, run: RunStore, channel: Any, share: float | None) -> None:
+        self.run, self.channel, self.share = run, channel, share
+        self._spent, self._held, self._folder = Spent(), ExitStack(), run.folder / "cells"
+        self._thread = Thread(target=self._serve, daemon=True)
+        self._thread.start()
+
+    def close(self) -> float | None:
+        """What is left of its share."""
+        with suppress(OSError):
+            self.channel.close()
+        self._thread.join()
+        return None if self.share is None else max(0, self.share - sum(self._spent.by_role.values()))
+
+    def _serve(self) -> None:
+        with self._held, suppress(OSError):
+            for request, name, data in self.channel:
+                try:
+                    answer = "", self._answer(request, name, data)
+                except OSError as error:
+                    answer = f"on the controller: {error}", None
+                self.channel.send(answer)
+
+    def _answer(self, request: str, name: str, data: bytes) -> object:
+        if request == "open":
+            self._held.enter_context(self.run.lock(name))
+            self._folder = folder = self.run.folder / "cells" / name
+            files = (path for path in folder.rglob("[!.]*") if path.is_file())
+            stored = {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+            return self.run.existing_record().identity, stored
+        if request == "close":
+            self._held.close()
+        elif request == "spent":
+            before, self._spent = self._spent.by_role, Spent.model_validate_json(data)
+            for role, dollars in self._spent.by_role.items():
+                Budget(self.run, None).charge(role, dollars - before.get(role, 0))
+        else:
+            disk.CHANGES[request](self._folder / name, data)
+        return None

@@ -1,0 +1,72 @@
+"""A worker that shares no disk with the controller. It runs each cell in a copy, and sends changes back."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from shutil import rmtree
+from tempfile import TemporaryDirectory
+from threading import Lock
+from typing import Any
+
+import pytest
+
+from fedskill import disk, runs
+from fedskill.errors import Halt
+from fedskill.llm import access
+from fedskill.store import RunStore
+from fedskill.values.records import Cell
+from fedskill.values.sweep import Sweep
+
+
+class Remote:
+    def __init__(self, sweep: Sweep, channel: Any) -> None:
+        self._scratch = TemporaryDirectory(prefix="fedskill-")
+        self.sweep = sweep.model_copy(update={"run_dir": Path(self._scratch.name)})
+        self._channel, self._asking = channel, Lock()
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        """All workers must collect the same ids, wherever the package is installed."""
+        for item in items:
+            item._nodeid = f"suites/test_sweep.py::{item.name}"
+
+    def pytest_unconfigure(self) -> None:
+        self._scratch.cleanup()
+
+    @contextmanager
+    def borrowed(self, cell: Cell) -> Iterator[None]:
+        folder = RunStore(self.sweep.run_dir).cell(cell).folder
+
+        def mirror(change: str, path: Path, data: bytes) -> None:
+            if path.is_relative_to(folder):
+                self._ask(change, path.relative_to(folder).as_posix(), data)
+            elif path.name == "spent.json":
+                self._ask("spent", data=data)
+
+        identity, stored = self._ask("open", cell.id)
+        try:
+            own = runs.identity(self.sweep, [cell])
+            if changed := [name for name, value in own.items() if identity.get(name) != value]:
+                raise Halt(
+                    f"a worker's {changed[0]} is not the controller's: install the same wheel and tasks"
+                )
+            if not self.sweep.roster.offline:
+                access.load_keys()
+            for name, data in stored.items():
+                disk.write(folder / name, data)
+            with disk.watched(mirror):
+                yield
+        finally:
+            rmtree(folder, ignore_errors=True)
+            self._ask("close")
+
+    def _ask(self, request: str, name: str = "", data: bytes = b"") -> Any:
+        with self._asking:
+            self._channel.send((request, name, data))
+            try:
+                error, answer = self._channel.receive()
+            except EOFError:
+                raise Halt("the controller has gone") from None
+        if error:
+            raise OSError(error)
+        return answer
