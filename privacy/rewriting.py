@@ -1,6 +1,5 @@
 """Placeholders that leave a file working: code still compiles, and a skill's front matter still parses."""
 
-import ast
 import json
 import re
 import tomllib
@@ -18,7 +17,7 @@ _CODE = (".py", ".json", ".jsonl", ".toml", ".js", ".mjs", ".ts", ".r", ".rb")
 _UNQUOTED = (".sh", ".bash", ".yaml", ".yml")
 _LITERAL = re.compile(r'''(?s)""".*?"""|\'\'\'.*?\'\'\'|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|#[^\n]*''')
 _PARSERS: dict[str, Callable[[str], object]] = {
-    ".py": lambda text: compile(ast.parse(text), "", "exec", dont_inherit=True),
+    ".py": lambda text: compile(text, "", "exec", dont_inherit=True),
     ".json": json.loads,
     ".toml": tomllib.loads,
     ".yaml": lambda text: list(yaml.compose_all(text)),
