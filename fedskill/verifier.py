@@ -23,7 +23,6 @@ class _Test(BaseModel):
 
 
 def verify(box: Box, task: Task) -> Verdict:
-    box.end_processes()
     with tempfile.TemporaryDirectory() as empty:
         box.put(Path(empty), VERIFIER_LOGS)
     box.put(task.folder / "tests", TESTS)

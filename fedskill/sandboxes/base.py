@@ -13,6 +13,7 @@ TESTS = "/tests"
 SOLUTION = "/solution"
 LOGS = "/logs"
 VERIFIER_LOGS = "/logs/verifier"
+LOG_FOLDERS = ("/logs/agent", "/logs/artifacts", VERIFIER_LOGS)
 WORKDIR = "/app"
 """Unless the task or its image names another."""
 
@@ -25,6 +26,10 @@ STEADY_ENV = {
     "MKL_NUM_THREADS": "1",
 }
 """What makes a command print the same on every run and machine."""
+
+
+DISK = "disk space, and the largest files were deleted"
+"""How `Output.overran` names that limit."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +79,8 @@ class Box(Protocol):
     ) -> Output:
         """Run a bash command, of any length, in the working directory, with no input.
 
+        One runs at a time, and whatever it starts ends with it.
+
         `until` sees each line of output as it comes, and ends the command by returning true.
         """
 
@@ -88,9 +95,6 @@ class Box(Protocol):
 
     def get(self, target: str) -> bytes | None:
         """A regular file's bytes, or `None`. A link is never followed on the host."""
-
-    def end_processes(self) -> None:
-        """End whatever earlier commands left running."""
 
 
 class Sandbox(Protocol):

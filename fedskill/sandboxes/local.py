@@ -9,7 +9,17 @@ from pathlib import Path
 
 from fedskill.errors import Outage
 from fedskill.sandboxes import folder, interpreter
-from fedskill.sandboxes.base import LOGS, STEADY_ENV, VERIFIER_LOGS, WORKDIR, Limits, Mount, Output
+from fedskill.sandboxes.base import (
+    DISK,
+    LOG_FOLDERS,
+    LOGS,
+    STEADY_ENV,
+    VERIFIER_LOGS,
+    WORKDIR,
+    Limits,
+    Mount,
+    Output,
+)
 from fedskill.sandboxes.capture import ANNOUNCE, Capture
 from fedskill.sandboxes.census import census
 from fedskill.sandboxes.runner import HOST_PATH, run_program
@@ -21,7 +31,6 @@ OWN = "/run/fedskill"
 
 # From files, because arguments have a size limit and other users can read them.
 _LAUNCH = '. "$1.env" || exit; IFS= read -rd "" __command <"$1"; set --; eval "$__command"'
-_DISK = "disk space, and the largest files were deleted"
 
 
 class LocalBox(ABC):
@@ -34,8 +43,8 @@ class LocalBox(ABC):
         self._numbers = itertools.count()
         if environment.workspace:
             files.replace(environment.workspace, self.workdir)
-        for name in ("agent", "verifier", "artifacts"):
-            files.make(f"{LOGS}/{name}")
+        for target in LOG_FOLDERS:
+            files.make(target)
         interpreter.write_environment(files.make(OWN))
 
     @abstractmethod
@@ -58,7 +67,7 @@ class LocalBox(ABC):
         max_output: int = 1_000_000,
         until: Callable[[str], bool] | None = None,
     ) -> Output:
-        """There is only one user, and whatever a command starts ends with it."""
+        """There is only one user."""
         script = f"{OWN}/command-{next(self._numbers)}"
         capture = Capture(max_output, until, hidden=str(self.files.root))
         with _as_outage("run a command"):
@@ -69,7 +78,7 @@ class LocalBox(ABC):
             argv = self.program(["bash", "-c", _LAUNCH, "bash", self.path(script)])
             output = run_program(argv, capture, timeout, self._overrun)
         if self.files.trim(self.limits.disk_mb << 20) and not output.overran:
-            return capture.output(None, timed_out=output.timed_out, overran=_DISK)
+            return capture.output(None, timed_out=output.timed_out, overran=DISK)
         return output
 
     def put(self, source: Path, target: str) -> None:
@@ -80,9 +89,6 @@ class LocalBox(ABC):
 
     def get(self, target: str) -> bytes | None:
         return self.files.read(target, self.limits.read_mb << 20)
-
-    def end_processes(self) -> None:  # noqa: B027
-        """None outlives its command."""
 
     def _preamble(self, env: Mapping[str, str]) -> str:
         variables = {
@@ -104,7 +110,7 @@ class LocalBox(ABC):
             return "processes"
         if memory_mb > (self.environment.memory_mb or self.limits.memory_mb):
             return "memory"
-        return _DISK if sum(self.files.sizes().values()) >= self.limits.disk_mb << 20 else None
+        return DISK if sum(self.files.sizes().values()) >= self.limits.disk_mb << 20 else None
 
 
 class LocalSandbox:

@@ -8,21 +8,13 @@ from random import Random
 
 from tasks_manifest.kit import program
 from tasks_manifest.kit.cast import Cast
-from tasks_manifest.kit.spec import Family
-
-PACKAGES = ("openpyxl", "python-docx", "python-pptx", "pypdf")
-"""All that a built-in task's programs may import beyond the standard library."""
+from tasks_manifest.kit.spec import IMAGE, PACKAGES, Family
 
 _CLOSING = (
     "\n\nPaths are relative to the working directory. Python 3 is installed, "
     f"with {', '.join(PACKAGES)}. There is no network.\n"
 )
-_DOCKERFILE = f"""\
-FROM python:3.11-slim
-RUN python3 -m pip install --no-cache-dir {" ".join(PACKAGES)}
-WORKDIR /app
-COPY workspace/ /app/
-"""
+_DOCKERFILE = f"{IMAGE}WORKDIR /app\nCOPY workspace/ /app/\n"
 _TASK_TOML = """\
 schema_version = "1.4"
 

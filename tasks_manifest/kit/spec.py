@@ -12,6 +12,11 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tasks_manifest.kit.cast import Cast
 
+PACKAGES = ("openpyxl", "python-docx", "python-pptx", "pypdf")
+"""All that a built-in task's programs may import beyond the standard library."""
+IMAGE = f"FROM python:3.11-slim\nRUN python3 -m pip install --no-cache-dir {' '.join(PACKAGES)}\n"
+"""The Dockerfile of a machine that has them."""
+
 Value = str | int | float | Decimal | bool | None
 
 

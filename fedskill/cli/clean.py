@@ -1,0 +1,22 @@
+"""`fedskill clean`: removes what interrupted runs left behind, and leaves running ones alone."""
+
+import argparse
+
+from fedskill.sandboxes import folder
+from fedskill.sandboxes.docker import Docker, engine, images
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--images", action="store_true", help="also remove the images built for tasks")
+
+
+def run(args: argparse.Namespace) -> int:
+    print(f"sandbox folders removed: {folder.remove_abandoned()}")
+    if not args.images and Docker().problem():
+        print("containers were not looked for: no Docker engine answers")
+        return 0
+    with engine.connect() as api:
+        print(f"containers removed: {engine.remove_abandoned(api)}")
+        if args.images:
+            print(f"images removed: {images.remove_built(api)}")
+    return 0
