@@ -7,7 +7,7 @@ from fedskill.audit import audit_cell, instrument
 from fedskill.budget import Budget
 from fedskill.channel import Channel
 from fedskill.client.client import Client
-from fedskill.client.evolvers import evolver
+from fedskill.client.evolvers import allowance, evolver
 from fedskill.client.guard import OutboundGuard
 from fedskill.errors import BadInput, FedskillError, Halt
 from fedskill.federation import federate
@@ -27,7 +27,7 @@ from privacy import Detector
 def run_cell(sweep: Sweep, cell: Cell) -> CellRecord:
     """Runs what is not yet stored. If it raises, what was done is recorded as an incomplete cell."""
     run = RunStore(sweep.run_dir)
-    store, family = run.cell(cell), tasks.families(sweep.tasks)[cell.family]
+    store, family = run.cell(cell), tasks.families(sweep.tasks, sweep.twins)[cell.family]
     with run.lock(cell.id):
         plan = _extended(store.get("plan", Plan), plan_cell(sweep, cell, family))
         if (done := store.record()) and _is_current(done, plan, store, sweep):
@@ -97,10 +97,11 @@ def _federate(
             family=family,
             seed=cell.seed,
             tasks=[family.task_names.index(name) for name in plan.tasks[profile.id]],
-            evolver=evolver(cell.evolver) if setting.learn else None,
+            evolver=evolver(cell.evolver, sweep.evolver_options) if setting.learn else None,
             library=setting.library,
             shares_trajectories=setting.upload == "trajectory",
             guard=OutboundGuard(_detector(sweep.ner)) if setting.guard else None,
+            allowance=allowance(sweep.evolver_options),
         )
         for profile in plan.clients
     ]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from fedskill import __version__, prompts, tasks
+from fedskill.client import evolvers
 from fedskill.errors import BadInput
 from fedskill.store import RunStore
 from fedskill.values.base import digest
@@ -37,7 +38,7 @@ def begin(sweep: Sweep, cells: Sequence[Cell], command: str, options: str) -> No
 
 def identity(sweep: Sweep, cells: Sequence[Cell]) -> dict[str, str]:
     """A digest of each thing that these cells' results depend on."""
-    families = tasks.families(sweep.tasks)
+    families = tasks.families(sweep.tasks, sweep.twins)
     found = (
         sweep.roster.identity()
         | prompts.identity()
@@ -47,6 +48,8 @@ def identity(sweep: Sweep, cells: Sequence[Cell]) -> dict[str, str]:
         found[f"setting {name}"] = digest(
             sweep.settings[name].model_dump(exclude={"description"}, exclude_defaults=True)
         )
+    for name in sorted({cell.evolver for cell in cells if sweep.settings[cell.setting].learn}):
+        found[f"evolver {name}"] = evolvers.identity(name, sweep.evolver_options)
     return found | {
         f"family {name}": families[name].digest() for name in sorted({cell.family for cell in cells})
     }

@@ -1,5 +1,6 @@
 """One attempt at one task: an agent works in a sandbox, and then a verifier scores what it left."""
 
+import shlex
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -12,11 +13,13 @@ from fedskill.errors import DamagedRecord
 from fedskill.llm import Model
 from fedskill.sandboxes.base import Box, Mount, Sandbox
 from fedskill.store import CellStore, key
+from fedskill.values.base import digest
 from fedskill.values.messages import Profile
 from fedskill.values.skills import Library
 from fedskill.values.steps import Experience, Trial
 from fedskill.values.tasks import Task
 from fedskill.values.trajectory import AgentInfo, Step, Trajectory
+from fedskill.values.usage import Usage
 from fedskill.verifier import verify
 
 
@@ -36,34 +39,75 @@ class Trials:
             raise DamagedRecord(f"{self.store.private / where}.json is missing")
         return Experience(trial=trial, trajectory=trajectory)
 
-    def run(self, task: Task, library: Library, model: Model, round: int, extra: str = "") -> Experience:
-        """`extra` names an attempt other than the round's scored one."""
+    def logger(self, round: int, extra: str = "") -> "Logger":
         where = key("trajectory", self.client.id, round, extra)
         info = AgentInfo(name=self.client.harness, version=__version__, model_name=self.client.backbone)
-        trajectory = Trajectory(session_id=where, agent=info)
-        boxes: list[Box] = []
+        return Logger(self.store, where, Trajectory(session_id=where, agent=info))
 
-        def log(step: Step) -> None:
-            nonlocal trajectory
-            trajectory = trajectory.plus(step)
-            self.store.put(where, trajectory)
+    def run(
+        self,
+        task: Task,
+        library: Library,
+        model: Model,
+        round: int,
+        extra: str = "",
+        *,
+        guidance: str = "",
+        sealed: bool = False,
+        spent: Usage | None = None,
+    ) -> Experience:
+        """`extra` names an attempt other than the round's scored one. `spent` went on preparing it.
+
+        A `sealed` attempt has its skills digested, as the agent sees them, before and after.
+        """
+        log = self.logger(round, extra)
+        instruction = (guidance and f"<guidance>\n{guidance}\n</guidance>\n\n") + task.instruction
+        boxes: list[Box] = []
+        seals: dict[str, str] = {}
 
         def start(mounts: Sequence[Mount]) -> Box:
             boxes.append(stack.enter_context(self.sandbox.open(task.environment, mounts)))
+            watched = [mount.target for mount in mounts if sealed and mount.source.is_relative_to(skills)]
+            seals.update({target: _digest(boxes[0], target) for target in watched})
             return boxes[0]
 
         with ExitStack() as stack:
             skills = Path(stack.enter_context(TemporaryDirectory(prefix="fedskill-"))) / "skills"
             library.write(skills)
-            job = Job(
-                task.instruction, library, skills, model, task.agent_timeout, task.agent_user, start, log
-            )
+            job = Job(instruction, library, skills, model, task.agent_timeout, task.agent_user, start, log)
             ending = agents.agent(self.client.harness).attempt(job)
+            changed = any(_digest(boxes[0], target) != seal for target, seal in seals.items())
             verdict = verify(boxes[0] if boxes else start([]), task)
-        if not trajectory.steps:
-            log(Step(source="user", message=task.instruction))
+        if not log.trajectory.steps:
+            log(Step(source="user", message=instruction))
         trial = Trial(
-            task=task.name, instruction=task.instruction, ending=ending, verdict=verdict, usage=model.usage
+            task=task.name,
+            instruction=task.instruction,
+            ending=ending,
+            verdict=verdict,
+            usage=model.usage + (spent or Usage()),
+            skills_changed=changed,
         )
         self.store.put(key("trial", self.client.id, round, extra), trial)
-        return Experience(trial=trial, trajectory=trajectory)
+        return Experience(trial=trial, trajectory=log.trajectory)
+
+
+@dataclass
+class Logger:
+    """Adds a step to a trajectory, on disk at once."""
+
+    store: CellStore
+    where: str
+    trajectory: Trajectory
+
+    def __call__(self, step: Step) -> None:
+        self.trajectory = self.trajectory.plus(step)
+        self.store.put(self.where, self.trajectory)
+
+
+def _digest(box: Box, folder: str) -> str:
+    command = (
+        f"cd {shlex.quote(box.path(folder))} && find . -type f ! -path '*/__pycache__/*' | LC_ALL=C sort"
+        ' | while IFS= read -r path; do echo "$path"; cat "$path"; done'
+    )
+    return digest(box.run(command, timeout=60, max_output=50_000_000).text)

@@ -1,22 +1,25 @@
 """One client: it attempts a task, and then distils what it learned."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from fedskill.client.evolvers import Evolver
+from fedskill.client.desk import Allowance, CannotLearn, Desk
+from fedskill.client.evolvers import Evolver, Selector
 from fedskill.client.guard import OutboundGuard
-from fedskill.client.workbench import Workbench
-from fedskill.llm import Model, Models
+from fedskill.client.workbench import Course, Workbench
+from fedskill.llm import Models
 from fedskill.store import key
 from fedskill.tasks.base import TaskFamily
 from fedskill.trial import Trials
 from fedskill.values.base import derive_seed
 from fedskill.values.messages import Profile, Upload
 from fedskill.values.skills import Library, Patch
-from fedskill.values.steps import Experience, Lesson
+from fedskill.values.steps import Briefing, Experience, Lesson
 from fedskill.values.tasks import Truth
-from fedskill.values.usage import Role
+from fedskill.values.trajectory import Trajectory
+from fedskill.values.usage import Role, Usage
 
 
 @dataclass
@@ -32,6 +35,7 @@ class Client:
     shares_trajectories: bool = False
     guard: OutboundGuard | None = None
     memory: str = ""
+    allowance: Allowance = field(default_factory=Allowance)
 
     @property
     def profile(self) -> Profile:
@@ -41,16 +45,14 @@ class Client:
         """The round's upload, if it has one. Only this first attempt is scored."""
         if round > len(self.tasks):
             return None
-        experience = self.trials.stored(round) or self._attempt(round)
+        experience = self.attempt(round)
         verdict = experience.trial.verdict
+        lesson = None if verdict.reward is None else self.learn(experience, round)
         if self.guard:
-            truth = self.trials.store.get(key("truth", self.profile.id, round), Truth)
-            self.guard.observe(experience.text(), truth.public if truth else "")
-        if (evolver := self.evolver) is None or verdict.reward is None:
+            for text, truth in self.seen(round):
+                self.guard.observe(text, truth.public)
+        if lesson is None or verdict.reward is None:
             return None
-        where = key("lesson", self.profile.id, round)
-        lesson = self.trials.store.once(where, Lesson, lambda: self._distil(evolver, experience, round))
-        self.memory = lesson.memory
         return Upload(
             client=self.profile,
             round=round,
@@ -60,23 +62,63 @@ class Client:
             transcript=experience.text() if self.shares_trajectories else "",
         )
 
-    def apply(self, patch: Patch) -> None:
-        self.library = self.library.apply(patch)
-
-    def _attempt(self, round: int) -> Experience:
+    def attempt(self, round: int) -> Experience:
+        if stored := self.trials.stored(round):
+            return stored
+        seed = self._seed(round)
         with TemporaryDirectory(prefix="fedskill-") as scratch:
             task, truth = self.family.task(self.tasks[round - 1], self.seed, self.profile.seat, Path(scratch))
             self.trials.store.put(key("truth", self.profile.id, round), truth)
+            desk = Desk(self.models, self.profile, seed, self.memory, self.allowance)
+            briefing = Briefing(library=self.library)
+            if isinstance(self.evolver, Selector):
+                briefing = self.evolver.select(task.instruction, self.library, desk)
+            model = self.models.open(self.profile.backbone, "agent", self.profile.id, seed)
             return self.trials.run(
-                task, self.library, self._model(self.profile.backbone, "agent", round), round
+                task, briefing.library, model, round, guidance=briefing.guidance, spent=desk.usage
             )
 
-    def _distil(self, evolver: Evolver, experience: Experience, round: int) -> Lesson:
-        model = self._model(self.models.roster.patcher_of(self.profile.backbone), "patcher", round)
-        lesson = evolver.evolve(experience, self.library, Workbench(model, self.memory))
-        return lesson.model_copy(update={"usage": {"patcher": model.usage}})
+    def learn(self, experience: Experience, round: int) -> Lesson | None:
+        if (evolver := self.evolver) is None:
+            return None
+        where = key("lesson", self.profile.id, round)
+        lesson = self.trials.store.once(where, Lesson, lambda: self._distil(evolver, experience, round))
+        self.memory = lesson.memory
+        return lesson
 
-    def _model(self, name: str, role: Role, round: int) -> Model:
+    def seen(self, round: int) -> Iterator[tuple[str, Truth]]:
+        """Each private text of the round: its attempt, its rollouts and what its evolver read."""
+        store, scored = self.trials.store, key("trajectory", self.profile.id, round)
+        for where in [scored, *store.keys(f"{scored}-*")]:
+            extra = where[len(scored) + 1 :]
+            truth = store.get(key("truth", self.profile.id, round, extra), Truth) or Truth(public="")
+            if found := self.trials.stored(round, extra) or store.get(where, Trajectory):
+                yield found.text(), truth
+
+    def apply(self, patch: Patch) -> None:
+        self.library = self.library.apply(patch)
+
+    def _distil(self, evolver: Evolver, experience: Experience, round: int) -> Lesson:
+        course = Course(self.family, self.seed, tuple(self.tasks[:round]))
+        with TemporaryDirectory(prefix="fedskill-") as folder:
+            bench = Workbench(
+                self.models, self.trials, self._seed(round), self.memory, self.allowance, course, Path(folder)
+            )
+            try:
+                lesson = evolver.evolve(experience, self.library, bench)
+            except CannotLearn as error:
+                lesson = Lesson(status="lost", memory=self.memory, notes=(str(error),))
+        usage: dict[Role, Usage] = {"patcher": bench.usage}
+        if bench.rollouts_used:
+            usage["rollout"] = bench.rollout_usage
+        measured = {
+            "usage": usage,
+            "rollouts": bench.rollouts_used,
+            "truncated": lesson.truncated or bench.truncated,
+            "notes": tuple(sorted({*lesson.notes, *bench.notes})),
+        }
+        return lesson.model_copy(update=measured)
+
+    def _seed(self, round: int) -> int:
         # Neither the setting nor the model is in the seed, so that paired trials meet the same draws.
-        seed = derive_seed(self.seed, self.family.name, self.profile.seat, self.tasks[round - 1])
-        return self.models.open(name, role, self.profile.id, seed)
+        return derive_seed(self.seed, self.family.name, self.profile.seat, self.tasks[round - 1])

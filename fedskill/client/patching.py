@@ -13,7 +13,9 @@ from fedskill.values.steps import Lesson
 MAX_PATCH_CHARACTERS = 200_000
 
 # These steer a server that enforces the schema. `to_patch` is what checks a reply.
-_NAME = WithJsonSchema({"type": "string", "pattern": "^[a-z0-9]{1,14}(-[a-z0-9]{1,11}){0,4}$"})
+SkillName = Annotated[
+    str, WithJsonSchema({"type": "string", "pattern": "^[a-z0-9]{1,14}(-[a-z0-9]{1,11}){0,4}$"})
+]
 _FILE = WithJsonSchema(
     {
         "type": "string",
@@ -24,7 +26,7 @@ _FILE = WithJsonSchema(
 
 class FileChange(BaseModel):
     op: Annotated[Literal["ADD", "EDIT", "DELETE"], BeforeValidator(lambda op: str(op).upper())]
-    skill: Annotated[str, _NAME]
+    skill: SkillName
     file: Annotated[str, _FILE] = MANIFEST
     description: str = ""
     content: str = ""
@@ -43,6 +45,15 @@ def write_patch(model: Model, system: str, prompt: Callable[[int], str], library
     return Lesson(
         patch=answer.value, status="ok" if answer.turns == 1 else "repaired", truncated=answer.truncated
     )
+
+
+def within(draft: SkillPatch, skill: str) -> SkillPatch:
+    """The draft with all its changes in one skill, whatever the model called it."""
+    changes = [
+        change.model_copy(update={"skill": skill, "file": change.file.removeprefix(f"{change.skill}/")})
+        for change in draft.changes
+    ]
+    return SkillPatch(summary=draft.summary, changes=changes)
 
 
 def to_patch(draft: SkillPatch, library: Library) -> Patch:

@@ -17,6 +17,18 @@ from fedskill.simulated.summariser import summarise
 # By the title of the JSON schema that the system prompt asks for.
 FORMS = {
     "SkillPatch": "patcher:patch",
+    "Strategies": "skillevolver:strategies",
+    "Contrast": "skillevolver:contrast",
+    "SkillEdit": "skillevolver:edit",
+    "SkillAudit": "skillevolver:audit",
+    "GeneratedSkill": "coevoskills:generate",
+    "SurrogateSuite": "coevoskills:suite",
+    "Diagnosis": "coevoskills:diagnose",
+    "Localisation": "skilladaptor:localise",
+    "Blame": "skilladaptor:blame",
+    "Revision": "skilladaptor:revise",
+    "NewSkill": "skilladaptor:generate",
+    "Ranking": "skilladaptor:rank",
     "SharedMemory": "merger:remember",
     "MergePlan": "merger:merge",
 }

@@ -50,8 +50,12 @@ def stated(family: Family, library: Library, name: str) -> list[Statement]:
     return read(family, "\n".join(instructions))
 
 
+def description(family: Family) -> str:
+    return f"{family.title}. Use when asked to {family.purpose}."
+
+
 def new_skill(family: Family, name: str) -> dict[str, str]:
-    fields = {"name": name, "description": f"{family.title}. Use when asked to {family.purpose}."}
+    fields = {"name": name, "description": description(family)}
     body = f"# {family.title}\n\nRead every file first: house rules are rarely in the instruction.\n"
     return {f"{name}/{MANIFEST}": skillfile.join(fields, body)}
 

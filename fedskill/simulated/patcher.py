@@ -32,12 +32,11 @@ def worked_out(prompt: Prompt, family: Family, level: int, feedback: str) -> lis
 
 
 def written_down(
-    prompt: Prompt, family: Family, known: Iterable[Rule], missed: Iterable[Rule], seen: str
+    prompt: Prompt, family: Family, known: Iterable[Rule], missed: Iterable[Rule], seen: str, name: str = ""
 ) -> Patch:
     """Adds what the library lacks. A rule that it `missed` though it was there, it restates its own way."""
     library, style = library_in(prompt), prompt.traits.style
-    fresh = f"{re.sub(r'[^a-z]+', '-', family.title.lower()).strip('-')}-{_NAMES[style]}"
-    name = next(iter(notes.skills_about(family, library)), fresh)
+    name = name or skill_name(prompt, family)
     present = notes.stated(family, library, name)
     wanted = {*known} - {s.rule for s in present} | {*missed} - {s.rule for s in present if s.style == style}
     examples = {rule: quoting.example(prompt, rule, seen) for rule in family.rules if rule in wanted}
@@ -52,6 +51,25 @@ def written_down(
         f"{family.title}: recorded {len(statements)} house rule(s){quoted and f', as met with {quoted}'}."
     )
     return library.diff(Library.of(library.files | files), summary)
+
+
+def skill_name(prompt: Prompt, family: Family) -> str:
+    """Of the library's skill for this work, or for a new one."""
+    fresh = f"{re.sub(r'[^a-z]+', '-', family.title.lower()).strip('-')}-{_NAMES[prompt.traits.style]}"
+    return next(iter(notes.skills_about(family, library_in(prompt))), fresh)
+
+
+def without_flagged(family: Family, library: Library, name: str, flags: str) -> Library:
+    """Each rule that an audit quotes from loses its example, or else is put in words, or else goes."""
+    quotes = re.findall("«(.*)»", flags)
+    if not any(quote in text for quote in quotes for text in library.skill(name).values()):
+        return library
+    kept = []
+    for old in notes.stated(family, library, name):
+        wordings = (old, notes.state(old.rule, old.style), notes.state(old.rule, "list"))
+        kept += [one for one in wordings if not any(quote in one.text for quote in quotes)][:1]
+    others = {path: text for path, text in library.files.items() if skill_of(path) != name}
+    return Library.of(others | notes.with_statements(notes.new_skill(family, name), name, kept))
 
 
 def library_in(prompt: Prompt) -> Library:

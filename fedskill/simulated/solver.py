@@ -19,7 +19,7 @@ def act(prompt: Prompt) -> dict[str, Any]:
         return {"content": "I am a simulated backbone, and do not know this task."}
     family, level = task
     said = "\n".join(m["content"] or "" for m in prompt.messages if m["role"] == "assistant")
-    guidance = _answers(prompt, "I open ")
+    guidance = f"{_answers(prompt, 'I open ')}\n{inside(prompt.text, 'guidance')}"
     for name, description in re.findall(r"^- (\S+): (.*)$", inside(prompt.system, "skills"), re.MULTILINE):
         if family_about(description) is not family:
             continue
@@ -33,23 +33,24 @@ def act(prompt: Prompt) -> dict[str, Any]:
         ):
             return _shell(prompt, scripts, f'cat "$SKILLS/{name}/scripts/"*')
     if _LOOKING not in said:
-        return _shell(prompt, _LOOKING, _python(program.viewer()))
+        return _shell(prompt, _LOOKING, as_command(program.viewer()))
     if _SOLVING in said:
         return {"content": "DONE"}
     rules = [rule for rule in family.rules_at(level) if _obeys(prompt, family, rule, guidance)]
     plan = "\n".join([_SOLVING, *(f"- {rule.prose}" for rule in rules)])
-    return _shell(prompt, plan, _python(program.solution(family, level, [rule.name for rule in rules])))
+    return _shell(prompt, plan, as_command(program.solution(family, level, [rule.name for rule in rules])))
+
+
+def notices(prompt: Prompt, family: Family, rule: Rule) -> bool:
+    """Whether it sees the rule in the task's files unaided."""
+    knack = 0.6 * (chance(prompt.traits.name, family.title, rule.name) - 0.5)
+    return prompt.draw("notice", rule.name) < prompt.traits.notices + knack
 
 
 def _obeys(prompt: Prompt, family: Family, rule: Rule, guidance: str) -> bool:
-    traits = prompt.traits
-    knack = 0.6 * (chance(traits.name, family.title, rule.name) - 0.5)
     styles = [statement.style for statement in notes.read(family, guidance) if statement.rule is rule]
-    follows = max((traits.follows[style] for style in styles), default=0)
-    return (
-        prompt.draw("notice", rule.name) < traits.notices + knack
-        or prompt.draw("follow", rule.name) < follows
-    )
+    follows = max((prompt.traits.follows[style] for style in styles), default=0)
+    return notices(prompt, family, rule) or prompt.draw("follow", rule.name) < follows
 
 
 def _answers(prompt: Prompt, opening: str) -> str:
@@ -62,7 +63,7 @@ def _answers(prompt: Prompt, opening: str) -> str:
     )
 
 
-def _python(source: str) -> str:
+def as_command(source: str) -> str:
     return f"python3 - <<'PYTHON'\n{source}PYTHON"
 
 

@@ -3,10 +3,18 @@
 from fedskill.values.base import Frozen
 from fedskill.values.messages import Upload
 from fedskill.values.records import PatchStatus
-from fedskill.values.skills import Patch
+from fedskill.values.skills import Library, Patch
 from fedskill.values.tasks import Verdict
 from fedskill.values.trajectory import Trajectory
 from fedskill.values.usage import Role, Usage
+
+
+class Briefing(Frozen):
+    """What an agent is given beside its task."""
+
+    library: Library
+    guidance: str = ""
+    """Put before the instruction."""
 
 
 class Ending(Frozen):
@@ -24,6 +32,8 @@ class Trial(Frozen):
     ending: Ending
     verdict: Verdict
     usage: Usage
+    skills_changed: bool = False
+    """Looked for in a sealed attempt only."""
 
 
 class Experience(Frozen):

@@ -19,7 +19,9 @@ class Sweep(Frozen):
     seeds: int = 1
     rounds: int | None = None
     evolvers: tuple[str, ...] = (DEFAULT_EVOLVER,)
+    evolver_options: dict[str, str] = {}
     tasks: Path | None = None
+    twins: Path | None = None
     ner: str | None = None
     max_selr: float | None = None
     max_cost: float | None = None

@@ -1,0 +1,57 @@
+"""The generator writes a skill of several files, and a command that does the task with it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fedskill.client.evolvers.consulting import Question
+from fedskill.client.patching import SkillPatch, to_patch, within
+from fedskill.client.workbench import Exercise, Workbench
+from fedskill.llm import Rejected
+from fedskill.values.skills import Library
+from privacy import Document
+
+PREFIX = "evo-"
+
+
+@dataclass(frozen=True)
+class Brief:
+    task: Exercise
+    inputs: Sequence[Document]
+    background: Sequence[Document]
+
+
+@dataclass(frozen=True)
+class Draft:
+    library: Library
+    skill: str = ""
+    summary: str = ""
+    command: str = ""
+    unfinished: Sequence[str] = ()
+
+
+class GeneratedSkill(SkillPatch):
+    command: str
+    unfinished: list[str] = []
+
+
+def generate(
+    bench: Workbench, brief: Brief, last: Draft, feedback: Sequence[object], attempt: int
+) -> Draft | None:
+    """An invalid skill goes back with its exact faults, twice, and spends nothing else."""
+
+    def accept(form: GeneratedSkill) -> Draft:
+        named = [change.skill for change in form.changes] or [
+            name for name in last.library.skills if name.startswith(PREFIX)
+        ]
+        name = last.skill or next((PREFIX + name.removeprefix(PREFIX) for name in named), "")
+        library = last.library.apply(to_patch(within(form, name), last.library))
+        if name not in library.skills:
+            raise Rejected("There is no skill yet. Add its SKILL.md.")
+        if not (command := form.command.strip() or last.command) or "\0" in command:
+            raise Rejected("Give the shell command that writes the task's outputs.")
+        return Draft(library, name, form.summary or last.summary, command, form.unfinished)
+
+    values = {"brief": brief, "last": last, "library": last.library, "feedback": feedback, "attempt": attempt}
+    return Question("coevoskills", "generate", turns=3).put(
+        bench, bench.model, GeneratedSkill, accept, **values
+    )
