@@ -47,9 +47,7 @@ class Remote:
         try:
             own = runs.identity(self.sweep, [cell])
             if changed := [name for name, value in own.items() if identity.get(name) != value]:
-                raise Halt(
-                    f"a worker's {changed[0]} is not the controller's: install the same wheel and tasks"
-                )
+                raise Halt(f"a worker's {changed[0]} differs: install the same wheel and tasks on each host")
             if not self.sweep.roster.offline:
                 access.load_keys()
             for name, data in stored.items():

@@ -4,7 +4,11 @@ from fedskill import config
 from fedskill.errors import BadInput
 from fedskill.llm import access
 
-ROSTER = "models:\n  m: {model: openai/m, api_base: 'https://models.example/v1', EXTRA}\nseats: [{model: m}]\nserver: m\n"
+ROSTER = """models:
+  m: {model: openai/m, api_base: 'https://models.example/v1', EXTRA}
+seats: [{model: m}]
+server: m
+"""
 
 
 def roster(tmp_path, extra):

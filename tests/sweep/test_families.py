@@ -55,7 +55,7 @@ def test_a_rule_is_recognised_in_each_style_and_in_no_hint(name):
 
 def test_a_rule_is_followed_in_a_strangers_words():
     family = tasks_manifest.family("invoice_audit")
-    text = "1. Anything that arrives after the 25th waits for next month.\nok = billed <= ordered * 1.02\nBe careful."
+    text = "1. What arrives after the 25th waits for next month.\nok = billed <= ordered * 1.02\nBe careful."
     assert [(s.rule.name, s.style) for s in notes.read(family, text)] == [
         ("cut_off", "list"),
         ("tolerance", "script"),

@@ -1,0 +1,50 @@
+"""A run folder is extended by what fits it, and refuses what does not."""
+
+import pytest
+
+from fedskill import prompts, report
+from fedskill.cell import run_cell
+from fedskill.errors import BadInput, DamagedRecord
+from fedskill.tasks.builtin import BuiltIn
+from tests.survival.watching import calls
+from tests.sweeps import run, sweep_of, tables
+
+
+def alone(folder, **options):
+    sweep = sweep_of(folder, "self_evolve", **{"rounds": 1, **options})
+    single = sweep.settings["self_evolve"].model_copy(update={"clients": 1})
+    return sweep.model_copy(update={"settings": {"self_evolve": single}})
+
+
+def test_more_rounds_seeds_and_families_extend_a_run(tmp_path):
+    more = {"rounds": 2, "seeds": 2, "families": ("invoice_audit", "lab_units")}
+    for folder, sweeps in {"grown": [{}, more, {}], "whole": [more]}.items():
+        for options in sweeps:
+            run(alone(tmp_path / folder, **options))
+        report.write([tmp_path / folder])
+    assert tables(tmp_path / "grown") == tables(tmp_path / "whole")
+    assert calls(tmp_path / "grown") == calls(tmp_path / "whole")
+
+
+def test_a_changed_roster_prompt_or_task_is_refused_by_name(tmp_path, monkeypatch):
+    run(sweep := alone(tmp_path))
+    edited = prompts.identity() | {"prompt client/prompts/reflect.md": "edited"}
+    monkeypatch.setattr(prompts, "identity", lambda: edited)
+    monkeypatch.setattr(BuiltIn, "digest", lambda self: "edited")
+    with pytest.raises(
+        BadInput, match=r"Changed: roster, prompt client/prompts/reflect\.md, family invoice_audit"
+    ):
+        run(alone(tmp_path, roster=sweep.roster.model_copy(update={"max_turns": 3})))
+
+
+def test_a_damaged_record_is_named_costs_one_cell_and_is_made_again_for_nothing(tmp_path):
+    first, second = run(sweep := alone(tmp_path, seeds=2))
+    paid, damaged = calls(tmp_path), tmp_path / "cells" / first.cell.id / "cell.json"
+    damaged.write_text("{")
+    with pytest.raises(DamagedRecord, match=f"{damaged} is damaged"):
+        run_cell(sweep, first.cell)
+    assert run_cell(sweep, second.cell) == second
+    assert first.cell.id in report.write([tmp_path])
+    assert len(tables(tmp_path)["reward.csv"].splitlines()) == 2
+    damaged.unlink()
+    assert (run(sweep), calls(tmp_path)) == ([first, second], paid)
