@@ -7,7 +7,7 @@ from threading import Thread
 from typing import Any
 
 import pytest
-from execnet.gateway_base import HostNotFound
+from execnet.gateway_bootstrap import HostNotFound
 
 from fedskill import disk
 from fedskill.budget import Budget, Spent

@@ -48,7 +48,8 @@ def main(folder, wanted):
         sweeps.run(sweep(folder / f"killed{number}"))
         report.write([folder / f"killed{number}"])
         if kills == wanted:
-            return kills
+            break
+    return kills
 
 
 if __name__ == "__main__":
