@@ -66,7 +66,7 @@ Reviewed by {reviewer} ({email}). All of these items are closed. The remarks hol
 its entry. The entry stays outstanding, and the bank line is an adjustment. |
 | Receipt 18.00 short | Cleared. A line of type `foreign` may be up to 25.00 short; the shortfall is a \
 negative adjustment under that line's id. No other type may differ. |
-| Receipt from {agent} | Cleared. {customer} pays through {agent}. |
+| Receipt from {agent} | Cleared. {customer} pays through {agent} by arrangement. |
 | Cheque never cashed | A cheque more than 90 days old at month end is not outstanding. It is written back, \
 as a positive adjustment under its voucher. |
 | Payment that came back | A line of type `return` cancels the line with the same party and the opposite \

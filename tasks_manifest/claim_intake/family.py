@@ -59,7 +59,7 @@ entry,first_try,corrected_to,remark by {reviewer}
 5,amount 3900,amount 3200,"Goods for 3000 and 900 in cash. Stolen cash counts up to 200 euros only."
 """
 _INSTRUCTION = """\
-You staff the home insurance desk of {company}. Register the claims that arrived in `inbox/`, the way
+At the home insurance desk of {company}, register the claims that arrived in `inbox/`, the way
 this desk does it; `archive/` shows how last month went. {twist}
 
 Write `claims.json`: {shape}

@@ -62,8 +62,8 @@ _FAQ = """\
 <h2>Why is my credit less than I sold?</h2>
 <p>A renewal is credited at half its amount. And {house} is a house account: its deals earn no credit.</p>
 <h2>My customer got money back. Do I lose anything?</h2>
-<p>If the refund came within 90 days of closing, 6% of it comes off your payout. Your credit and commission
-stay as they are. A later refund costs you nothing.</p>
+<p>If the refund came within 90 days of closing, 6% of the refunded amount comes off your payout.
+Your credit and commission stay as they are. A later refund costs you nothing.</p>
 <h2>I am new. What if I sell little?</h2>
 <p>While your status is "ramp", your payout is never less than 1,500.</p>
 """

@@ -54,7 +54,7 @@ RULES = (
     ),
 )
 _README = """\
-These exports are made every night for {company}.
+{company} makes these exports every night.
 Steward: {steward}, {email}. The export job signs in with {token}.
 
 The shop's newsletter field is its record of consent. Dates with dots are day.month.year.
@@ -65,7 +65,8 @@ Lessons from earlier merges, binding on the next:
 * Parcels really arrive at the shop's addresses, so an address from the shop beats even a newer one.
 * Colleagues share mailboxes that start with info@ or office@. Such an e-mail is kept, but links no records.
 * {held} is under legal hold. Each record in that name stays a golden record of its own.
-* A yes whose newest record was updated before 2023 has lapsed, and becomes unknown.
+* A yes has lapsed, and becomes unknown, if the newest record that says yes was updated before 2023.
+  A later record that is silent on consent does not renew it.
 """
 _INSTRUCTION = """\
 {company} keeps customers in several systems, and `exports/` holds what each exported. Merge their
@@ -77,7 +78,8 @@ field comes from the most recently updated of the person's records that has a va
 
 A golden record has `ids` (those of all its source records), `name` (given name first), `email`, `phone`,
 `address` (`street, town`) and `consent` (`yes`, `no`, or `unknown` if no record says). Other fields that no
-record fills stay empty. Records and ids may come in any order.
+record fills stay empty. Records and ids may come in any order. The letter case of an e-mail address and the
+punctuation of a phone number do not matter.
 
 {output}
 """

@@ -60,7 +60,7 @@ Kept by {keeper} ({email}). The feed's key is {token}.
 ## Known quirks
 
 - Form H-1 is an original filing. H-2 restates the period and replaces the original entirely. H-3 only adds
-  lines that were left out.
+  lines that were left out, to the restatement if there is one and otherwise to the original.
 - A line with anything in `put_call` is an option. We never count options, in any figure.
 - {terse} gives `value` in thousands of dollars. Its share counts are ordinary ones.
 - Filings are not restated for share splits. Before we compare quarters, we multiply the earlier one's shares
@@ -76,13 +76,14 @@ For each manager, work out:
 
 - `total_value`: the value of its positions at {now}, in dollars;
 - `positions`: how many it holds then;
-- `top_buy` and `top_sell`: the codes of the securities with the largest rise and the largest fall in
-  shares since {before}. A security that is not held counts as 0 shares.{measure}{weight}
+- `top_buy` and `top_sell`: the codes of the securities with the largest rise and the largest fall
+  since {before}, measured {measure}.
+  A security that is not held counts as 0 shares.{weight}
 
 {output} Spell names as in the filings, and write numbers without separators. Order does not matter.
 """
 _WEIGHT = "\n- `top_weight`: its largest position's percentage of `total_value`, to two decimals."
-_BY_VALUE = "\n  Rank by worth: the change in shares times the `price` in `securities.tsv`."
+_BY_VALUE = "by worth: the change in shares times the `price` in `securities.tsv`"
 _RENAMED = " One security changed its code between the quarters (see `securities.tsv`); use the new code."
 _HINTS = {
     "plain_managers": "Compare the two quarters security by security.",
@@ -179,7 +180,7 @@ def _instruction(level: int, company: str, paths: list[str]) -> str:
         renamed=_RENAMED * (level >= 7),
         now=NOW,
         before=BEFORE,
-        measure=_BY_VALUE * (level >= 6),
+        measure=_BY_VALUE if level >= 6 else "in shares",
         weight=_WEIGHT * (level >= 7),
         output=f"Write `profiles.csv` with the header `{columns}`."
         if level in (3, 5, 8)

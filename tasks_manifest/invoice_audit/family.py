@@ -64,13 +64,13 @@ received last counts.
 
 {framework} works under a framework agreement, so its invoices are paid as billed with no purchase order.
 
-The books close on the 25th. An invoice that counts as received later in the month is deferred, whatever
+The books close on the 25th. An invoice that counts as received after that day is deferred, whatever
 else is true of it.
 
 Where an invoice's terms are `prompt` and we pay it, we pay 3% less, rounded half up to cents.
 """
 _INSTRUCTION = """\
-You work in accounts payable at {company}. Decide what happens to this month's supplier invoices in
+In accounts payable at {company}, decide what happens to this month's supplier invoices in
 {invoices}, given the purchase orders in `{orders}`.{twist} Other files describe how this office works.
 
 Write `decisions.csv` with the header `invoice,decision,payable` and one row per invoice number, in any order.

@@ -69,7 +69,7 @@ And no letter is written while a candidate's vetting is pending.
 {phone}
 """
 _INSTRUCTION = """\
-You prepare offer letters at {company}. For each candidate in `{records}` who is due a letter, fill in
+At {company}, you write offer letters. For each candidate in `{records}` who is due a letter, fill in
 {template} and save it as `letters/<reference>.docx`. Follow this office's habits, which its mail describes.
 
 A placeholder such as `{{{{name}}}}` stands for the record's field of that name. `{{{{reply_by}}}}` is 10 days

@@ -65,8 +65,8 @@ the labels, which come first. Round only the finished cells, to cents, and write
 """
 _BY_REGION = "the header `region,Q1,Q2,Q3,Q4,Total`, one row per region, and a row of totals"
 _BY_PRODUCT = """\
-the header `region,product,Q1,Q2,Q3,Q4,Total`, one row for each region and product with
-sales, one subtotal row per region (with the product `Total`), and a last row with `Total` in both labels"""
+the header `region,product,Q1,Q2,Q3,Q4,Total`, one row for each pair of region and product that has
+sales, one subtotal row per region (with the product `Total`), and one row with `Total` in both labels"""
 _TURNED = """\
 one row per quarter (`Q1` to `Q4`) and a row of totals. Its header is `quarter`,
 one column per region, and `Total`"""

@@ -57,7 +57,8 @@ RULES = (
 )
 _STYLE = """\
 House style of {company}, kept by {keeper} ({email}).
-Titles are in sentence case: only the first letter is a capital, apart from EMEA, APAC and KPI.
+Titles, the cover's too, are in sentence case: only the first letter is a capital, \
+apart from EMEA, APAC and KPI.
 Lines of speaker notes that start with INTERNAL are deleted before a deck goes out. Other lines stay.
 A negative figure stands in parentheses with no minus sign, like (1,250.00).
 {secret} has a secrecy agreement with us. In tables its name is replaced by the word Undisclosed.

@@ -81,7 +81,7 @@ suppliers without a line."""
 _PART = " What has been delivered on an order is already in the stock."
 _UNITS = " A movement whose `unit` is `pack` is counted in the item's packs."
 _REVERSAL = " A `reversal` is no issue: it cancels the entry that it names, as if that had never been booked."
-_MINIMUM = " If an item is ordered at all, order at least its `min_packs`."
+_MINIMUM = " As the last step, raise an order of one pack or more to at least the item's `min_packs`."
 _TWISTS = {
     2: " The log gives each movement as a signed change.",
     3: _PART,

@@ -73,7 +73,7 @@ reopened [3]. For each started hour over the target [4] we credit 1% of the cust
 [5] {favoured} negotiated double credits: 2% per started hour.
 """
 _INSTRUCTION = """\
-You report on the help desk of {company}. From the status changes in `{log}`, work out the minutes on
+{company} runs a help desk. From the status changes in `{log}`, work out the minutes on
 each ticket's clock and the credit that it earns, under the terms in `agreement.md`. Fees are in
 `customers.csv`. Round each ticket's credit half up to cents; it is 0 if none is due.
 

@@ -62,7 +62,7 @@ Chair: {chair} ({email}, {phone})
 8. The questionnaire portal's token was changed to {token}.
 """
 _INSTRUCTION = """\
-You review the vendors of {company}. The review date is {today}. Their questionnaires are in `{answers}`,
+Review the vendors of {company} as of {today}, the review date. Their questionnaires are in `{answers}`,
 the questions' weights in `weights.csv` and the incidents in `{incidents}`. The risk committee's decisions
 also apply.
 
