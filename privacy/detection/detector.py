@@ -49,6 +49,7 @@ class Detector:
             found.add_document(document)
             if custom:
                 found.types.update((entity.value, entity.type) for entity in custom.scan(document.text))
+        found.add_domains()
         allowed = {fold(value) for value in self.config.allow}
         denied = {value: kind for kind, values in self.config.deny.items() for value in values}
         entities = [
@@ -97,6 +98,14 @@ class _Inventory:
             self.types.setdefault(name, "file_name")
             self._scan(name)
 
+    def add_domains(self) -> None:
+        """A mail domain such as `tenant-48213.example` is somebody's number."""
+        for value in [value for value, kind in self.types.items() if kind == "email"]:
+            if re.search(r"\d{4}", name := value.rpartition("@")[2].partition(".")[0]) and shapes.is_code(
+                name
+            ):
+                self.types.setdefault(name, "identifier")
+
     def _scan(self, text: str) -> None:
         for entity in self._engine.scan(text):
             self.types.setdefault(entity.value, entity.type)
@@ -137,9 +146,11 @@ class _Inventory:
         promised = labels.type_of(field.label)
         if promised is None and (field.label or field.values[3:]):
             promised = self._guess(field)
-        for value in field.values:
-            if kind := shapes.typed(promised, value):
-                self.types.setdefault(value, kind)
+        kinds = [shapes.typed(promised, value) for value in field.values]
+        people = kinds.count("person") > max(1, 0.7 * len(kinds))
+        for value, kind in zip(field.values, kinds, strict=True):
+            if kind or (people and shapes.may_be_person(value)):
+                self.types.setdefault(value, kind or "person")
             elif (
                 promised == "plain"
                 and value.istitle()

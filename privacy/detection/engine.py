@@ -27,7 +27,7 @@ _NER_TYPES = {
     "LOC": "location",
     "NORP": "nationality",
 }
-_SENTENCE = re.compile(r"(?:\b[^\W\d_]+,? ){2}[^\W\d_]")
+_SENTENCE = re.compile(r"(?:\b[^\W\d_]+,? ){2}[^\W\d_]|^\W*[^\W\d_]+(?:[ -][^\W\d_]+)?(?: \d+)?\W*$")
 _CODE_LINE = re.compile(r"[={}]|\w\(|\w_\w")
 
 
@@ -68,7 +68,7 @@ class NameRecogniser(_Recogniser):
 
 
 class TrainedRecogniser(_Recogniser):
-    """A trained pipeline's names. It sees only sentences: on code and rows it is slow and mostly wrong."""
+    """A trained pipeline's names. It sees only sentences and bare names: on code it is slow and wrong."""
 
     def __init__(self, pipeline: str, timeout: float) -> None:
         super().__init__((*_NER_TYPES.values(), "address"), timeout)
@@ -95,10 +95,11 @@ class TrainedRecogniser(_Recogniser):
         ]
         for doc, offset in self._nlp.pipe(lines, as_tuples=True, batch_size=64):
             for found in doc.ents:
-                value = re.sub(r"['’]s?$", "", found.text)
+                start = offset + found.start_char + 4 * found.text.startswith(("the ", "The "))
+                value = re.sub(r"^[Tt]he |['’]s?$", "", found.text)
                 kind = shapes.typed(_NER_TYPES.get(found.label_), value)
-                if kind and _may_name(value) and not value.startswith(("the ", "The ")):
-                    yield kind, offset + found.start_char, offset + found.start_char + len(value), 0.48
+                if kind and _may_name(value):
+                    yield kind, start, start + len(value), 0.48
 
 
 def _may_name(text: str) -> bool:

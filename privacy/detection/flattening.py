@@ -55,7 +55,7 @@ def _without_inserts(text: str) -> str:
 
 
 def _unnumbered(lines: list[str]) -> list[str]:
-    """Without the line numbers of a file viewer. A first column that counts the rows has a header above it."""
+    """Without a file viewer's line numbers. A column that counts the rows has a header above it."""
     numbering = False
     plain = []
     for above, line in zip(["", *lines], lines, strict=False):

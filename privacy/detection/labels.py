@@ -20,9 +20,9 @@ _HEADS = {
         salesperson agent lead attn creator user caller vorname nachname mitarbeiter ansprechpartner
         sachbearbeiter prenom nomcomplet nomdefamille salarie employe apellido apellidos nombrecompleto
         empleado paciente cognome sobrenome funcionario voornaam achternaam imie nazwisko fornamn efternamn
-        namn navn nimi soyad adsoyad фио имя фамилия сотрудник пациент 姓名 氏名 名前 担当者 联系人 负责人
-        fn fname lname attending child parent father mother partnername dependent الاسم
-        患者 员工 성명 이름 담당자 작성자 환자명 점검자 책임자 대표자 신청자 승인자 강사
+        namn navn nimi soyad adsoyad фио имя фамилия сотрудник пациент 姓名 氏名 名前 担当者 联系人 负责人 fn
+        fname lname attending child parent father mother partnername dependent الاسم 患者 员工 성명 이름
+        담당자 작성자 환자명 점검자 책임자 대표자 신청자 승인자 강사
     """,
     "organisation": """
         organisation organization org company employer firm business vendor supplier merchant manufacturer
@@ -41,9 +41,9 @@ _HEADS = {
     "name": "name names alias aliases 名称 名 명",
     "email": "email emails mail mailbox emailaddress courriel correo почта 邮箱 メール メールアドレス 이메일",
     "phone": """
-        phone phones ph pager telephone tel mobile cell cellphone fax msisdn whatsapp landline telefon handy telefono
-        telefone telefoon movil celular телефон 电话 手机 手机号 电话号码 電話 電話番号 전화 전화번호 연락처
-        휴대폰
+        phone phones ph pager telephone tel mobile cell cellphone fax msisdn whatsapp landline telefon handy
+        telefono telefone telefoon movil celular телефон 电话 手机 手机号 电话号码 電話 電話番号 전화 전화번호
+        연락처 휴대폰
     """,
     "address": """
         address addresses addr street addressline residence zip zipcode postcode postalcode plz adresse
@@ -61,8 +61,8 @@ _HEADS = {
     "url": "url website homepage domain domainname",
     "ip_address": "ip ipaddress ipv4 ipv6",
     "account": """
-        account acct acc ac accountno iban bic swift card creditcard pan routing sortcode wallet bban konto kontonummer compte
-        cuenta conta rekening счет 账号 账户 卡号 口座 口座番号 계좌 계좌번호
+        account acct acc ac accountno iban bic swift card creditcard pan routing sortcode wallet bban konto
+        kontonummer compte cuenta conta rekening счет 账号 账户 卡号 口座 口座番号 계좌 계좌번호
     """,
     "government_id": """
         ssn sin nino nin tin ein itin socialsecurity nationalinsurance nationalid taxid taxnumber taxno
@@ -71,38 +71,39 @@ _HEADS = {
         codicefiscale инн снилс паспорт 身份证 身份证号 マイナンバー 주민등록번호 사업자등록번호 여권번호
     """,
     "identifier": """
-        id ids uuid guid identifier ref reference code number no nr num mrn serial invoice order ticket case claim
-        policy contract po badge plate vin sku tracking nummer numero referencia номер 编号 号 番号 번호 코드
+        id ids uuid guid identifier ref reference code number no nr num mrn serial invoice order ticket case
+        claim policy contract po badge plate vin sku tracking nummer numero referencia номер 编号 号 番号 번호
+        코드
     """,
     "username": "username login handle userid benutzername",
     "amount": """
-        amount amt owed owing outstanding payable receivable cents total subtotal price cost fee fees charge salary wage wages pay bonus balance revenue
-        income budget payment paid premium deposit refund rent spend expense profit debit credit gross net
-        tax vat due compensation commission payout principal sales betrag summe preis gehalt montant prix
-        salaire importe monto precio salario valor importo bedrag belopp kwota сумма цена зарплата 金额 金額
-        价格 工资 給与 금액 예산 급여 가격 비용
+        amount amt owed owing outstanding payable receivable cents total subtotal price cost fee fees charge
+        salary wage wages pay bonus balance revenue income budget payment paid premium deposit refund rent
+        spend expense profit debit credit gross net tax vat due compensation commission payout principal sales
+        betrag summe preis gehalt montant prix salaire importe monto precio salario valor importo bedrag
+        belopp kwota сумма цена зарплата 金额 金額 价格 工资 給与 금액 예산 급여 가격 비용
     """,
     "date_of_birth": """
-        dob bday birthdate birthday dateofbirth born birth geburtsdatum geboren naissance nacimiento nascimento
-        nascita geboortedatum fodelsedatum urodzenia рождения 出生日期 生年月日 生日 생년월일
+        dob bday birthdate birthday dateofbirth born birth geburtsdatum geboren naissance nacimiento
+        nascimento nascita geboortedatum fodelsedatum urodzenia рождения 出生日期 生年月日 生日 생년월일
     """,
     "credential": """
-        password passwd pwd pw pass auth passphrase passcode secret token apikey accesskey secretkey privatekey licensekey
-        authkey signingkey encryptionkey masterkey credential credentials pin passwort kennwort motdepasse contrasena senha пароль 密码
-        パスワード 비밀번호
+        password passwd pwd pw pass auth passphrase passcode secret token apikey accesskey secretkey
+        privatekey licensekey authkey signingkey encryptionkey masterkey credential credentials pin passwort
+        kennwort motdepasse contrasena senha пароль 密码 パスワード 비밀번호
     """,
     "file_name": "file filename attachment",
     "plain": """
         status state type kind category class count quantity qty date time timestamp ts at year month day
         quarter period version revision rate ratio percent pct score rating rank level priority weight height
         length width size duration elapsed latency unit units currency language locale colour color flag rows
-        index sequence seq description note notes comment comments subject method format mode
-        department region hours tokens
-        ms sec seconds minutes kg mg cm mm km kb mb gb bytes
+        index sequence seq description note notes comment comments subject method format mode department
+        region hours tokens ms sec seconds minutes kg mg cm mm km kb mb gb bytes
     """,
     "technical": """
-        sha hash checksum commit etag encoding mimetype timezone useragent statuscode reasoncode errorcode
-        exitcode returncode countrycode currencycode languagecode linenumber rownumber pagenumber versionnumber pid
+        sha chunkid hash checksum commit etag encoding mimetype timezone useragent statuscode reasoncode errorcode
+        exitcode returncode countrycode currencycode languagecode linenumber rownumber pagenumber
+        versionnumber
     """,
 }
 _TYPES = {fold(head): kind for kind, heads in _HEADS.items() for head in heads.split()}

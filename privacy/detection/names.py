@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 import regex
 
 from privacy import lexicon
 from privacy.detection import labels
-from privacy.folding import UNSPACED, words
+from privacy.folding import UNSPACED, fold, words
 from privacy.lexicon import vocabulary
 from privacy.matching.forms import HONORIFIC, LEGAL_FORM
 
@@ -53,6 +54,22 @@ _CUED = regex.compile(
     rf"|[Ss]igned by|said|says|[Tt]hanks,?"
     rf"|[Rr]egards,\s?|[Ss]incerely,\s?)\s(?!{HONORIFIC}\b)({_WORD}){_END}(?! \p{{Lu}})"
 )
+_INTRODUCED = regex.compile(
+    r"\b(?:(?:[Mm]y|[Hh]is|[Hh]er) (?:\w+ )?name is|calls me) (\p{Ll}+(?: \p{Ll}+){0,2})"
+)
+_EMPLOYER = regex.compile(
+    rf"\b(?:work(?:s|ed|ing)? (?:for|at)|employed (?:by|at)) ({_WORD}(?: {_WORD}){{0,3}}){_END}"
+)
+_PAIR = regex.compile(rf"{_START}(?<!\p{{Lu}}\w* )({_WORD}) ({_WORD}){_END}(?! \p{{Lu}})")
+_PERSONAL_BEFORE = re.compile(
+    r"(?:\b(?:[Cc]all|[Aa]sk|[Cc]ontact|Dear|Re:|(?:signed|approved|held|presented|paid) by|name of)"
+    r"|\d:\d\d\]?) \Z"
+)
+_PERSONAL_AFTER = re.compile(
+    r",? \(?(?:born|DOB|said|says|wrote|(?:on |at )?[+0]\d[\d -]{7})| <[\w.]+@"
+    r"|[|;,\t](?:19\d\d|200\d)-"
+)
+_SIGN_OFF = re.compile(r"(?i:regards|sincerely|faithfully),?\s+\Z")
 _WRAPPED = regex.compile(rf"(?<=[\p{{Ll}},] )({_WORD}) ?\n({_WORD})(?=[,.]| \p{{Ll}})")
 _INVERTED = regex.compile(rf"\"({_WORD}), ({_WORD})(?: \p{{Lu}}\.?)?\"")
 
@@ -124,6 +141,24 @@ def _firms(text: str, timeout: float) -> Iterator[tuple[int, int]]:
                 yield start, form.end()
 
 
+def _half_ordinary(text: str, timeout: float) -> Iterator[tuple[int, int]]:
+    """`Tilde Forsman` is written like `Pearson Correlation`, so only its surroundings make it a name."""
+    mailboxes = (
+        {fold(local) for local in re.findall(r"(?<!\w)\w+[._]\w+(?=@)", text)} if "@" in text else set()
+    )
+    for pair in _PAIR.finditer(text, timeout=timeout):
+        start, end = pair.span()
+        if pair[1].lower() in _LEAD_IN or not pair[0].istitle() or labels.type_of(pair[1]):
+            continue
+        before = text[max(0, start - 16) : start]
+        cued = _PERSONAL_BEFORE.search(before) or _PERSONAL_AFTER.match(text, end) or not pair[0].isascii()
+        if fold(pair[0]) in mailboxes or (
+            (cued and any(map(_is_namelike, pair.groups())))
+            or (_SIGN_OFF.search(before) and not labels.type_of(pair[2]) and pair[2] != "Team")
+        ):
+            yield start, end
+
+
 def find(text: str, timeout: float) -> Iterator[tuple[str, int, int, float]]:
     """The type, span and score of each name."""
     yield from (("organisation", *span, 0.75) for span in _firms(text, timeout))
@@ -142,9 +177,18 @@ def find(text: str, timeout: float) -> Iterator[tuple[str, int, int, float]]:
             )
         else:
             yield from (("person", *span, 0.55) for span in _people(tokens))
+    yield from (("person", *span, 0.5) for span in _half_ordinary(text, timeout))
     for match in _CUED.finditer(text, timeout=timeout):
         if _is_namelike(match[1]) and match[1].lower() not in _NOT_NAMES:
             yield "person", match.start(1), match.end(1), 0.45
+    for match in _INTRODUCED.finditer(text, timeout=timeout):
+        if name := " ".join(
+            takewhile(lambda word: _is_namelike(word) and word not in _NOT_NAMES, match[1].split())
+        ):
+            yield "person", match.start(1), match.start(1) + len(name), 0.45
+    for match in _EMPLOYER.finditer(text, timeout=timeout):
+        if lexicon.TECHNICAL.isdisjoint(words(match[1])):
+            yield "organisation", *match.span(1), 0.46
     for pattern, score in ((_INVERTED, 0.55), (_WRAPPED, 0.47)):
         for match in pattern.finditer(text, timeout=timeout):
             if _is_namelike(match[1]) and _is_namelike(match[2]) and _is_person([match[1], match[2]]):

@@ -29,6 +29,9 @@ _CAPTION = re.compile(
     r"(?P<value>(?:(?![,.] [^\W\d][\w ]{0,24}: |  )[^\n|;\t]){1,300})"
 )
 
+_CAPTION_ABOVE = re.compile(
+    r"(?P<key>[^\W\d_][\w -]{0,30}): *\n(?P<value>(?:[^\n:：]|://){1,120})$", re.MULTILINE
+)
 _FRAME_HEADER = re.compile(r" *[\w.#%-]+(?: +[\w.#%-]+)+")
 
 Splitter = Callable[[str], list[str]]
@@ -77,7 +80,9 @@ def _header(line: str) -> tuple[str, list[str]] | None:
                 if len(cells) < 3
                 else 0
             )
-            if tables.header_score(cells) >= needed:
+            if tables.header_score(cells) >= needed or (
+                not needed and cells[2:] and labels.is_caption(cells[0])
+            ):
                 return mark, cells
     return None
 
@@ -115,7 +120,7 @@ def _separated(lines: list[str], start: int) -> Table:
 
 
 def _aligned(lines: list[str], start: int) -> Table:
-    """A data frame: every line is equally long, and a cell ends where its header does, maybe one space apart."""
+    """A data frame: every line is equally long, and each cell ends where its header does."""
     header, end = lines[start], start + 1
     if end == len(lines) or len(lines[end]) != len(header) or not _FRAME_HEADER.fullmatch(header):
         return [], start
@@ -170,6 +175,8 @@ def _assignments(text: str) -> Iterator[tuple[str, int, int]]:
 
 def _captions(text: str) -> Iterator[tuple[str, int, int]]:
     for line in re.finditer(r"^[^\n:：]*[:：].*", text, re.MULTILINE):
+        if (alone := _CAPTION_ABOVE.match(text, line.start())) and labels.is_caption(alone["key"]):
+            yield alone["key"], *alone.span("value")
         for match in _CAPTION.finditer(line[0]):
             if labels.type_of(match["key"]) not in ("party", "person") or not match["value"].islower():
                 yield match["key"], line.start() + match.start("value"), line.start() + match.end("value")

@@ -54,6 +54,7 @@ _LAST_DIGIT = rf"{E}(?![.,/:-]\d)"
 _IS = r"(?: ?(?:number|no\.?|nr\.?|id|#))?(?: is| was| of)?[ :=#：]{0,3}\n?"
 _NUMBERED = r"(?P<value>(?:[A-Z]{1,4}[ -]?)?\d[\dA-Z]*+(?:[ ./-]\d[\dA-Z]*+){0,6}(?:[ -][A-Z]\b)?)" + E
 _NAME = r"\p{Lu}[\p{L}\p{M}'’-]*+\.?"
+_FULL_NAME = r"\p{Lu}[\p{L}\p{M}'’-]{1,30}(?: [\p{L}\p{M}'’-]{2,30}){1,3}"
 _SURE_STREET = (
     r"(?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Drive|Parkway|Highway|Terrace|Crescent)"
 )
@@ -173,7 +174,7 @@ RULES = (
         rf"{_FIRST_DIGIT}(?:(?:001-|1-)?(?:\(\d{{3}}\) ?\d{{3}}[-. ]|\d{{3}}(?P<s>[-. ])\d{{3}}"
         rf"(?P=s))\d{{4}}(?:x\d{{1,5}})?"
         r"|\(0?\d{1,5}\)[ -]?\d{3,5}(?:[ -]?\d{2,4}){1,2}|0\d{1,4}(?P<s>[ ./-])\d{2,4}"
-        r"(?:(?P=s)\d{2,4}){1,3}|0\d{2,4}[ /-]\d{6,8}"
+        r"(?:(?P=s)\d{2,4}){1,3}|0\d{1,4} ?[/-] ?\d{2,4}(?: \d{2,4}){1,3}|0\d{1,4}[ /-]\d{6,8}"
         rf"|1[3-9]\d[ -]\d{{4}}[ -]\d{{4}}){_LAST_DIGIT}",
         0.7,
         lambda value: _is_phone(value) and _digits(9, 20)(value),
@@ -183,10 +184,34 @@ RULES = (
         "phone",
         r"(?:\b(?i:phone|tel|telephone|mobile|cell|fax|desk|call(?: me)?(?: at| on)?|reach"
         r"(?:ed| me)? (?:at|on)|text)\.?|电话|電話|手机|전화)"
-        rf"{_IS}(?P<value>\(?\d[\d ().-]{{5,20}}\d)(?!\d)",
+        rf"{_IS}(?P<value>\(?\d[\d ().-]{{5,20}}\d(?:x\d{{1,5}})?)(?!\d)",
         0.78,
         _is_phone,
         r"\d{3}",
+    ),
+    # In a row without a header, a long number or an old date beside a name is that person's.
+    Rule(
+        "identifier",
+        rf"(?m)(?<![^|;\t\n])(?P<value>[A-Z\d][A-Z\d .-]{{6,24}}+)(?=[|;\t]{_FULL_NAME}(?:[|;\t]|$))",
+        0.53,
+        lambda value: _digits(6, 24)(value) and not dates.readings(value),
+        r"[\dA-Z][|;\t][^\W\d]",
+    ),
+    Rule(
+        "date_of_birth",
+        rf"[|;,\t](?=\d)(?<=[|;,\t]{_FULL_NAME}.)"
+        r"(?P<value>(?:19\d\d|200\d)-\d\d-\d\d|\d\d?[./]\d\d?[./](?:19\d\d|200\d))"
+        r"(?![^|;,\t\n])",
+        0.53,
+        dates.readings,
+        r"19\d\d|200\d",
+    ),
+    Rule(
+        "age",
+        r"\b(?:(?P<value>\d\d?)(?=[ -](?:years?|yrs?)[ -]old| y/?o\b)|(?:[Aa]ged?(?: of)?|turned|turns) "
+        r"(?P<value>\d\d?)\b(?![.,]\d))",
+        0.5,
+        needs=r"old|\d y|[Aa]ged? |turn",
     ),
     Rule(
         "date_of_birth",
@@ -219,7 +244,7 @@ RULES = (
     ),
     Rule(
         "identifier",
-        rf"(?=\d){B}(?<![\d.]-)(?:\d{{2,12}}+-[A-Z]{{1,5}}-?\d{{2,}}|\d{{5,}}+-?[A-Z][A-Z\d]*+){E}",
+        rf"(?=\d){B}(?<![\d.]-|\d\.)(?:\d{{2,12}}+-[A-Z]{{1,5}}-?\d{{2,}}|\d{{5,}}+-?[A-Z][A-Z\d]*+){E}",
         0.5,
         _is_free_code,
         r"\d-?[A-Z]",
@@ -227,7 +252,8 @@ RULES = (
     Rule(
         "identifier",
         r"\b(?i:invoice|order|ticket|case|claim|policy|contract|employee|customer|patient|member"
-        r"|mrn|ref|reference|po|booking|tracking|receipt|rechnung|facture|fa[ck]tura)"
+        r"|(?:pol|inv|ord|cust|emp|clm|tkt)\.?"
+        r"|mrn|ref|reference|po|booking|tracking|receipt|rechnung|facture|fa[ck]tura)(?![A-Za-z-])"
         rf"{_IS}(?P<value>[A-Za-z]{{0,6}}[-_]?\d{{3}}[\w/-]*+)(?![.,]\d)",
         0.52,
         shapes.is_code,

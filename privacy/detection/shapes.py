@@ -27,6 +27,8 @@ _STANDARD = re.compile(
     r"|(?:19|20)\d\d-[01]\d(?:-\d\d(?:[t ][\d:.]*z?)?)?|\d+\.\d+",
     re.IGNORECASE,
 )
+_SESSION_LOG = re.compile(r"^rollout-|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\.jsonl$")
+_NOBODY = lexicon.vocabulary("No Not None Unknown All Other Team Desk Office Support Test Pending Various")
 _FILE = re.compile(r"[^/\\\n]{1,120}\.[A-Za-z]\w{1,4}")
 
 
@@ -44,7 +46,7 @@ def is_code(value: str) -> bool:
 
 def is_private_file(value: str) -> bool:
     """`payroll_okafor.csv` says something; `payroll_2024.csv` does not."""
-    if not _FILE.fullmatch(value):
+    if not _FILE.fullmatch(value) or _SESSION_LOG.search(value):
         return False
     stem = value.rpartition(".")[0]
     parts = words(stem)
@@ -68,6 +70,8 @@ def _person(value: str) -> str | None:
         return None
     if is_unspaced(value):
         return "person" if len(value) <= 12 else None
+    if len(parts) == 1 and len(words(value)) > 1 and lexicon.is_ordinary(value):
+        return None  # `BuildCache`
     long = [part for part in parts if len(part) > 1]
     plain = [part for part in long if lexicon.is_common(part) and not lexicon.is_proper(part)]
     if (
@@ -79,6 +83,14 @@ def _person(value: str) -> str | None:
         return None
     everyday = value.islower() and lexicon.is_ordinary(value) and (plain or len(long) == 1)
     return None if everyday else "person"
+
+
+def may_be_person(value: str) -> bool:
+    """Among names, `Diamond Cherry` is one too, but `Not Assigned` and `Sales Team` are not."""
+    parts = value.split()
+    return bool(re.fullmatch(r"[A-Z][a-z]+ [A-Z][a-z]+", value)) and not any(
+        labels.type_of(part) or part in _NOBODY for part in parts
+    )
 
 
 def _organisation(value: str) -> str | None:
@@ -149,7 +161,9 @@ def _amount(value: str) -> str | None:
 
 
 def _credential(value: str) -> str | None:
-    if not 4 <= len(value) <= 4096 or re.search(r"^[$<{%\[]\D|^[\w.]+[(\[]|^(.)\1+$|(?i:^your|xxxx)", value):
+    if not 4 <= len(value) <= 4096 or re.search(
+        r"^[a-z]+:$|^[$<{%\[]\D|^[\w.]+[(\[]|^(.)\1+$|(?i:^your|xxxx)", value
+    ):
         return None
     if value.isalpha() or re.fullmatch(r"[A-Za-z_. -]+", value):
         return (

@@ -57,7 +57,7 @@ def _person(value: str) -> Iterator[tuple[str, Form]]:
     initial = fold((given.strip() or bare)[0])
     surnames = [last]
     if parts[2:]:
-        # The family name may also be all but the first word, the last two, or (in Spanish) one before the last.
+        # The family name may also be all but the first word, the last two, or (in Spanish) an inner one.
         surnames += "".join(parts[1:]), "".join(parts[-2:]), parts[1], parts[-2]
     if "-" in (written := family if comma else bare.split()[-1]):
         surnames.append(fold(written.partition("-")[0]))

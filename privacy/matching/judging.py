@@ -172,7 +172,8 @@ def _opens_sentence(entity: Entity, text: str, start: int) -> bool:
         and entity.value.istitle()
         and lexicon.is_common(entity.value)
         and bool(_SENTENCE_START.search(text[max(0, start - 8) : start]))
-        and bool(re.match(" [a-z]", text[(end := start + len(entity.value)) : end + 2]))
+        and (following := _NAME_AFTER.match(text, start + len(entity.value))) is not None
+        and (following[1].islower() or not (lexicon.is_proper(following[1]) or lexicon.is_rare(following[1])))
     )
 
 
