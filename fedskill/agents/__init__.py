@@ -3,11 +3,16 @@
 from fedskill import registry
 from fedskill.agents.base import Agent
 from fedskill.errors import BadInput
+from fedskill.values.roster import ModelSpec
 
 AGENTS = {
     "builtin": "fedskill.agents.builtin:Builtin",
     "builtin-shell": "fedskill.agents.builtin:ShellOnly",
     "builtin-fenced": "fedskill.agents.builtin:Fenced",
+    "claude-code": "fedskill.agents.cli.claude_code:ClaudeCode",
+    "qwen-code": "fedskill.agents.cli.qwen_code:QwenCode",
+    "kimi-code": "fedskill.agents.cli.kimi_code:KimiCode",
+    "codex": "fedskill.agents.cli.codex:Codex",
 }
 
 
@@ -16,7 +21,10 @@ def agent(name: str) -> Agent:
     return made
 
 
-def require(name: str) -> None:
-    """An agent that depends on an outside program has a `problem` method, which says how to get it."""
-    if problem := getattr(agent(name), "problem", lambda: None)():
+def require(name: str, spec: ModelSpec | None = None) -> None:
+    """An agent may have a `problem` and a `model_problem` method, which say what it lacks."""
+    made = agent(name)
+    if spec and (problem := getattr(made, "model_problem", lambda _: None)(spec)):
+        raise BadInput(problem)
+    if problem := getattr(made, "problem", lambda: None)():
         raise BadInput(problem)

@@ -28,6 +28,11 @@ class Job:
     log: Callable[[Step], None]
     """Adds a step to the trajectory, on disk at once."""
 
+    @property
+    def scratch(self) -> Path:
+        """A private host folder that lasts as long as the sandbox, for whatever else is to be mounted."""
+        return self.skills.parent
+
 
 class Agent(Protocol):
     def attempt(self, job: Job) -> Ending:

@@ -1,0 +1,32 @@
+"""Moonshot's Kimi Code, the successor of the archived `kimi-cli`."""
+
+from fedskill.agents.cli.base import GATEWAY, HOME, NO_KEY, Cli, Launch
+from fedskill.gateway.wires.base import Json
+from fedskill.gateway.wires.chat import Chat
+from fedskill.values.roster import ModelSpec
+
+
+class KimiCode(Cli):
+    program, package, version = "kimi", "@moonshot-ai/kimi-code", "2.1.0"
+    wire = Chat()
+
+    def launch(self, instruction: str, spec: ModelSpec) -> Launch:
+        return Launch(
+            arguments=[f"--prompt={instruction}", "--output-format=stream-json"],
+            env={
+                "KIMI_CODE_HOME": HOME,
+                "KIMI_MODEL_BASE_URL": GATEWAY,
+                "KIMI_MODEL_API_KEY": NO_KEY,
+                "KIMI_MODEL_NAME": spec.provider_model,
+                "KIMI_MODEL_PROVIDER_TYPE": "openai",
+                "KIMI_MODEL_MAX_CONTEXT_SIZE": str(spec.context_tokens),
+                "KIMI_MODEL_MAX_COMPLETION_TOKENS": str(spec.max_output_tokens),
+                "KIMI_DISABLE_TELEMETRY": "1",
+                "KIMI_CODE_NO_AUTO_UPDATE": "1",
+                "KIMI_CODE_MODEL_CATALOG_REFRESH_ON_START": "0",
+            },
+        )
+
+    def outcome(self, record: Json) -> bool | None:
+        """It prints no record of a failure, and only exits with an error."""
+        return True if record.get("type") == "session.resume_hint" else None

@@ -1,0 +1,116 @@
+"""One attempt's calls to its model: each retried, metered and within the budget, like any other call."""
+
+import json
+import time
+from collections import Counter
+from collections.abc import Mapping
+from typing import Protocol
+
+from fedskill.errors import Outage
+from fedskill.gateway.clock import Clock
+from fedskill.gateway.upstream import Answer, Upstream
+from fedskill.gateway.wires.base import Input, Json, Wire
+from fedskill.llm import Model, Reply, Transient
+from fedskill.values.base import digest
+from fedskill.values.usage import Usage
+
+MAX_REPEATS = 12
+MAX_REJECTIONS = 6
+"""In a row. A CLI gets a few, since it may mend its request, as by summarising a long conversation."""
+_SILENCES = 3
+
+_LOCAL_TOOLS = {None, "function", "custom", "namespace", "tool_search"}
+_PROVIDER_SIDE = {"mcp_servers", "web_search_options", "enable_search", "background"}
+
+
+class Listener(Protocol):
+    def asked(self, inputs: list[Input]) -> None: ...
+
+    def answered(self, reply: Reply) -> None: ...
+
+
+class Relay:
+    def __init__(self, wire: Wire, model: Model, seconds: float, listener: Listener) -> None:
+        self.wire, self.clock = wire, Clock(seconds)
+        self.requests = 0
+        self.rejection: Exception | None = None
+        """Why the provider turned the latest request down, if it did."""
+        self._model, self._listener, self._upstream = model, listener, Upstream(wire, model.spec)
+        self._fault: Exception | None = None
+        self._closed = False
+        self._rejections = 0
+        self._repeats: Counter[str] = Counter()
+        self._silences: Counter[str] = Counter()
+
+    @property
+    def fault(self) -> Exception | None:
+        """Once there is one, nothing more is forwarded, and the agent must be ended."""
+        return self._fault or self._model.models.halted
+
+    def answer(self, body: bytes, headers: Mapping[str, str]) -> Answer:
+        try:
+            request = json.loads(body)
+            inputs = list(self.wire.inputs(request))
+            if _asks_for_more(request):
+                return Answer.refusal(400, "only one reply at a time, and only tools that run in the sandbox")
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            return Answer.refusal(400, f"this is not a request to {self.wire.path}")
+        with self.clock.call() as in_time:
+            try:
+                if not (self.fault or self._closed):
+                    self._listener.asked(inputs)
+                    if in_time:
+                        return self._forward(request, headers, any(i.role == "assistant" for i in inputs))
+            except _Closed:
+                pass
+            except Exception as error:  # noqa: BLE001 - The agent's own thread raises it.
+                self._fault = self._fault or error
+        return Answer.refusal(400, "this attempt has ended")
+
+    def close(self, *, wait: bool) -> None:
+        """With `wait`, a call in flight is still counted. It is not tried again."""
+        self._closed = True
+        if wait:
+            self.clock.wait_for_calls()
+        self._upstream.close()
+
+    def _forward(self, request: Json, headers: Mapping[str, str], working: bool) -> Answer:
+        name, same = self._model.spec.model, digest(request)
+        self.requests += 1
+        self._repeats[same] += 1
+        if self._repeats[same] > MAX_REPEATS:
+            raise Outage(f"{name}: the agent did not accept {MAX_REPEATS} answers to the same request")
+
+        def step() -> tuple[Answer, Usage]:
+            if self._closed or self._fault:
+                raise _Closed
+            answer = self._upstream.send(request, headers)
+            reply = answer.reply
+            if reply and not (reply.text.strip() or reply.calls or reply.truncated):
+                self._silences[same] += 1
+                # Some models end their work without a word. Any other empty reply is the provider's fault.
+                if self._silences[same] < _SILENCES or not (working and reply.usage.completion_tokens):
+                    raise Transient(f"{name}: an empty reply", usage=reply.usage)
+            return answer, reply.usage if reply else Usage()
+
+        began = time.monotonic()
+        answer, waited = self._model.guarded(step)
+        self.clock.credit(began, waited)
+        self.rejection = answer.rejection
+        self._rejections = self._rejections + 1 if answer.rejection else 0
+        if answer.rejection and self._rejections >= MAX_REJECTIONS:
+            raise answer.rejection
+        if answer.reply:
+            self._listener.answered(answer.reply)
+        return answer
+
+
+class _Closed(Exception):
+    pass
+
+
+def _asks_for_more(request: Json) -> bool:
+    """A tool that the provider runs, such as web search, would be a way out, and is not metered."""
+    kinds = {tool.get("type") for tool in request.get("tools") or ()}
+    provider_side = any(request.get(name) not in (None, False) for name in _PROVIDER_SIDE)
+    return provider_side or not kinds <= _LOCAL_TOOLS or request.get("n") not in (None, 1)

@@ -1,0 +1,71 @@
+"""Anthropic's Messages."""
+
+import json
+from collections.abc import Iterator
+
+from fedskill.gateway.wires.base import UNCOUNTED, Input, Json, Wire, texts
+from fedskill.llm import Call, Reply
+from fedskill.values.roster import ModelSpec
+from fedskill.values.usage import Usage
+
+
+class Messages(Wire):
+    path = "/v1/messages"
+    limits = ("max_tokens",)
+    base_field = "anthropic_base"
+    maker = ("anthropic", "https://api.anthropic.com", "ANTHROPIC_API_KEY")
+
+    def credentials(self, spec: ModelSpec) -> dict[str, str]:
+        # Providers of this protocol differ in which of the two they read.
+        return super().credentials(spec) | {"x-api-key": self.key(spec) or "none"}
+
+    def inputs(self, request: Json) -> Iterator[Input]:
+        yield from (Input("system", text) for text in texts(request.get("system")))
+        for message in request["messages"]:
+            role, content = message["role"], message["content"]
+            if role == "assistant":
+                yield Input(role, "")
+                continue
+            for block in content if isinstance(content, list) else ():
+                if block["type"] == "tool_result":
+                    yield Input("tool", "\n".join(texts(block.get("content"))), block["tool_use_id"])
+            yield from (Input(role, text) for text in texts(content))
+
+    def reply(self, events: list[Json], spec: ModelSpec) -> Reply | None:
+        blocks: dict[int, Json] = {}
+        counts: Json = {}
+        stop = None
+        for event in events:
+            message, delta = event.get("message", event), event.get("delta") or {}
+            blocks |= enumerate(message.get("content") or ())
+            # Later counts replace earlier ones, but some providers fill those that they omit with zero.
+            counts |= {name: count for name, count in (message.get("usage") or {}).items() if count}
+            stop = delta.get("stop_reason") or message.get("stop_reason") or stop
+            if event.get("type") == "content_block_start":
+                blocks[event["index"]] = event["content_block"]
+            elif event.get("type") == "content_block_delta":
+                block = blocks[event["index"]]
+                for name in delta.keys() & {"text", "thinking", "partial_json"}:
+                    block[name] = (block.get(name) or "") + (delta[name] or "")
+        if stop is None:
+            return None
+        return Reply(
+            text="\n".join(texts(list(blocks.values()))),
+            reasoning="\n".join(b["thinking"] for b in blocks.values() if b.get("thinking")) or None,
+            calls=tuple(
+                Call(
+                    id=b["id"], name=b["name"], arguments=b.get("partial_json") or json.dumps(b.get("input"))
+                )
+                for b in blocks.values()
+                if b["type"] == "tool_use"
+            ),
+            truncated=stop in ("max_tokens", "model_context_window_exceeded"),
+            usage=_usage(counts, spec),
+        )
+
+
+def _usage(counts: Json, spec: ModelSpec) -> Usage:
+    """Here `input_tokens` leaves out what was read from the cache or written to it."""
+    cached = counts.get("cache_read_input_tokens", 0)
+    prompt = counts.get("input_tokens", 0) + counts.get("cache_creation_input_tokens", 0) + cached
+    return spec.cost(prompt, cached, counts.get("output_tokens", 0)) if prompt else UNCOUNTED
