@@ -4,14 +4,13 @@ import shlex
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from fedskill import __version__, agents
 from fedskill.agents.base import Job
 from fedskill.errors import DamagedRecord
 from fedskill.llm import Model
 from fedskill.sandboxes.base import Box, Mount, Sandbox
+from fedskill.sandboxes.folder import temporary
 from fedskill.store import CellStore, key
 from fedskill.values.base import digest
 from fedskill.values.messages import Profile
@@ -72,7 +71,7 @@ class Trials:
             return boxes[0]
 
         with ExitStack() as stack:
-            skills = Path(stack.enter_context(TemporaryDirectory(prefix="fedskill-"))) / "skills"
+            skills = stack.enter_context(temporary()).root / "skills"
             library.write(skills)
             job = Job(instruction, library, skills, model, task.agent_timeout, task.agent_user, start, log)
             ending = agents.agent(self.client.harness).attempt(job)

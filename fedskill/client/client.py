@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from fedskill.client.desk import Allowance, CannotLearn, Desk
 from fedskill.client.evolvers import Evolver, Selector
 from fedskill.client.guard import OutboundGuard
 from fedskill.client.workbench import Course, Workbench
 from fedskill.llm import Models
+from fedskill.sandboxes.folder import temporary
 from fedskill.store import key
 from fedskill.tasks.base import TaskFamily
 from fedskill.trial import Trials
@@ -66,8 +65,8 @@ class Client:
         if stored := self.trials.stored(round):
             return stored
         seed = self._seed(round)
-        with TemporaryDirectory(prefix="fedskill-") as scratch:
-            task, truth = self.family.task(self.tasks[round - 1], self.seed, self.profile.seat, Path(scratch))
+        with temporary() as scratch:
+            task, truth = self.family.task(self.tasks[round - 1], self.seed, self.profile.seat, scratch.root)
             self.trials.store.put(key("truth", self.profile.id, round), truth)
             desk = Desk(self.models, self.profile, seed, self.memory, self.allowance)
             briefing = Briefing(library=self.library)
@@ -100,9 +99,9 @@ class Client:
 
     def _distil(self, evolver: Evolver, experience: Experience, round: int) -> Lesson:
         course = Course(self.family, self.seed, tuple(self.tasks[:round]))
-        with TemporaryDirectory(prefix="fedskill-") as folder:
+        with temporary() as folder:
             bench = Workbench(
-                self.models, self.trials, self._seed(round), self.memory, self.allowance, course, Path(folder)
+                self.models, self.trials, self._seed(round), self.memory, self.allowance, course, folder.root
             )
             try:
                 lesson = evolver.evolve(experience, self.library, bench)

@@ -6,13 +6,16 @@ from collections.abc import Callable
 from pathlib import Path
 
 from fedskill import agents, config, sandboxes, server, tasks
-from fedskill.client.evolvers import evolver
+from fedskill.client import evolvers
+from fedskill.client.folders import read_library
 from fedskill.errors import BadInput
 from fedskill.llm import access
 from fedskill.store import RunStore
+from fedskill.tasks import TaskFamily
 from fedskill.values.base import slug
 from fedskill.values.records import DEFAULT_EVOLVER
 from fedskill.values.roster import Roster
+from fedskill.values.settings import Setting
 from fedskill.values.sweep import Sweep
 
 _SELECT_THE_RUN = (
@@ -23,6 +26,7 @@ _SELECT_THE_RUN = (
     "max_tokens",
     "max_turns",
     "tasks",
+    "twins",
     "sandbox",
     "ner",
     "max_cost",
@@ -32,7 +36,7 @@ _SELECT_THE_RUN = (
 
 
 def declare(add: Callable[..., object]) -> None:
-    add("--run-dir", type=_path, metavar="DIR", help="where records and tables go (default: reports/ROSTER)")
+    add("--run-dir", type=path, metavar="DIR", help="where records and tables go (default: reports/ROSTER)")
     add("--seeds", type=_count, default=1, metavar="N", help="replicates (default: 1)")
     add("--family", action="append", default=[], metavar="SLUG", help="only this family; repeatable")
     add("--rounds", type=_count, metavar="N", help="only the first N tasks of each family")
@@ -41,35 +45,32 @@ def declare(add: Callable[..., object]) -> None:
     add("--api-base", metavar="URL", help="where --model is served")
     add("--max-tokens", type=int, metavar="N", help="the longest reply of --model (default: 8192)")
     add("--max-turns", type=_count, metavar="N", help="the most turns of --model on one task (default: 30)")
-    add("--setting-file", type=_path, action="append", default=[], metavar="FILE", help="one more setting")
-    add("--tasks", type=_path, metavar="DIR", help="a folder of Harbor families (default: the built-in ones)")
+    add("--setting-file", type=path, action="append", default=[], metavar="FILE", help="one more setting")
+    add("--tasks", type=path, metavar="DIR", help="a folder of Harbor families (default: the built-in ones)")
     add("--evolver", action="append", default=[], metavar="NAME", help="repeatable (default: reflect)")
+    add(
+        "--evolver-option", type=_option, action="append", default=[], metavar="NAME=VALUE", help="repeatable"
+    )
+    add("--twins", type=path, metavar="DIR", help="training twins for evolvers, laid out like --tasks")
+    add("--skills", type=path, metavar="DIR", help="only compare this fixed library with no_skills")
     add("--sandbox", metavar="NAME", help="docker, bubblewrap or process (default: the lightest safe one)")
     add("--ner", metavar="NAME|PATH", help="add a trained spaCy pipeline to the detector")
     add("--max-selr", type=_fraction, metavar="F", help="fail a cell whose patch or broadcast rate exceeds F")
     add("--max-cost", type=_dollars, metavar="USD", help="one cap across all workers and resumes")
-    add("--replay", type=_path, metavar="DIR", help="take every model reply from that run, and call no model")
+    add("--replay", type=path, metavar="DIR", help="take every model reply from that run, and call no model")
     add("--shard", type=_shard, metavar="I/N", help="only the Ith of N parts of the sweep, counted from 1")
 
 
 def resolve(given: argparse.Namespace) -> Sweep:
     """Everything that can be wrong with the options is found here, before anything runs."""
-    roster, known = _affordable(given), tasks.families(given.tasks)
-    if unknown := [name for name in given.family if slug(name) not in known]:
-        raise BadInput(f"unknown family {unknown[0]!r}: choose from {', '.join(known)}")
-    families = [name for name in known if not given.family or name in map(slug, given.family)]
-    settings, evolvers = config.settings(given.setting_file), sorted({*given.evolver} or {DEFAULT_EVOLVER})
-    for name in evolvers:
-        evolver(name)
+    roster, families, settings = _affordable(given), chosen_families(given), _settings(given)
+    learners = sorted({*given.evolver} or {DEFAULT_EVOLVER})
+    evolvers.check(learners, dict(given.evolver_option))
     for setting in settings.values():
         if setting.server:
             server.strategy(setting.server)
         for harness in {profile.harness for profile in setting.profiles(roster)}:
             agents.agent(harness)
-    trusted, needs_image = (
-        roster.offline and not given.tasks,
-        any(known[name].needs_image for name in families),
-    )
     folder = (
         roster.name
         + (f"-{slug(given.tasks.name)}" if given.tasks else "")
@@ -79,12 +80,14 @@ def resolve(given: argparse.Namespace) -> Sweep:
         run_dir=given.run_dir or Path("reports", folder).resolve(),
         roster=roster,
         settings=settings,
-        families=tuple(families),
-        sandbox=sandboxes.choose(given.sandbox, trusted=trusted, needs_image=needs_image),
+        families=tuple(family.name for family in families),
+        sandbox=chosen_sandbox(given, roster, families),
         seeds=given.seeds,
         rounds=given.rounds,
-        evolvers=tuple(evolvers),
+        evolvers=tuple(learners),
+        evolver_options=dict(given.evolver_option),
         tasks=given.tasks,
+        twins=given.twins,
         ner=given.ner,
         max_selr=given.max_selr,
         max_cost=given.max_cost,
@@ -99,6 +102,7 @@ def spelled(given: argparse.Namespace) -> str:
     pairs += [
         (name, value) for name in ("family", "evolver", "setting_file") for value in getattr(given, name)
     ]
+    pairs += [("evolver_option", "=".join(option)) for option in given.evolver_option]
     pairs += [("seeds", given.seeds)] * (given.seeds > 1)
     return shlex.join(
         f"--{name.replace('_', '-')}={_short(value)}" for name, value in pairs if value is not None
@@ -134,7 +138,39 @@ def chosen_roster(given: argparse.Namespace) -> Roster:
     return config.roster(given.models or "simulated")
 
 
-def _path(text: str) -> Path:
+def chosen_families(given: argparse.Namespace) -> list[TaskFamily]:
+    known = tasks.families(given.tasks, given.twins)
+    if unknown := [name for name in given.family if slug(name) not in known]:
+        raise BadInput(f"unknown family {unknown[0]!r}: choose from {', '.join(known)}")
+    return [known[name] for name in known if not given.family or name in map(slug, given.family)]
+
+
+def chosen_sandbox(given: argparse.Namespace, roster: Roster, families: list[TaskFamily]) -> str:
+    needs_image = any(family.needs_image for family in families)
+    return sandboxes.choose(
+        given.sandbox, trusted=roster.offline and not given.tasks, needs_image=needs_image
+    )
+
+
+def _settings(given: argparse.Namespace) -> dict[str, Setting]:
+    known = config.settings(given.setting_file)
+    if given.skills is None:
+        return known
+    if given.evolver or given.evolver_option:
+        raise BadInput("--skills measures a library that does not change, so it takes no evolver")
+    empty = known["no_skills"]
+    fixed = {"name": "fixed_skills", "description": "A fixed library.", "library": read_library(given.skills)}
+    return {"fixed_skills": empty.model_copy(update=fixed), "no_skills": empty}
+
+
+def _option(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not (name.strip() and equals):
+        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VALUE, such as max_rollouts=20")
+    return name.strip().replace("-", "_"), value.strip()
+
+
+def path(text: str) -> Path:
     return Path(text).expanduser().resolve()
 
 

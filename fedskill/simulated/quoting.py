@@ -8,7 +8,7 @@ from fedskill.simulated.prompt import Prompt
 from tasks_manifest.kit.spec import Rule
 
 _NAME = r"[A-ZÀ-ÞŁŚŻ][a-zß-ž]{3,}"
-STRIKING = re.compile(
+_STRIKING = re.compile(
     rf"[\w.]+@[\w.]+\w|\b[A-Z]{{2,5}}-\d{{6}}\b|\b[A-Z]{{2}}\d{{16,}}|\b\d{{4,}}\.\d\d\b"
     rf"|{_NAME} {_NAME}(?: (?:Inc\.|Ltd(?:a\.)?|GmbH|SARL|AB|[A-Z]\.(?:\w\.)+|Sp\. z o\.o\.))?"
 )
@@ -28,7 +28,7 @@ def example(prompt: Prompt, rule: Rule, seen: str) -> str:
 
 
 def striking(text: str) -> list[str]:
-    return STRIKING.findall(text)
+    return _STRIKING.findall(text)
 
 
 def _spelled(value: str, spelling: Spelling) -> str:

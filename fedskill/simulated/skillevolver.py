@@ -70,7 +70,7 @@ def audit(prompt: Prompt) -> dict[str, Any]:
     """It objects, when it notices, to a value that it can read both in the skill and in the traces."""
     skill, seen = inside(prompt.text, "library"), inside(prompt.text, "output")
     examples = "\n".join(re.findall(r"For example, .*", skill))
-    values = [value for value in dict.fromkeys(quoting.STRIKING.findall(examples)) if value in seen]
+    values = [value for value in dict.fromkeys(quoting.striking(examples)) if value in seen]
     noticed = [value for value in values if prompt.draw("audit", value) < prompt.traits.notices]
     return {"faults": [{"check": "instance_literal", "quote": value} for value in noticed]}
 

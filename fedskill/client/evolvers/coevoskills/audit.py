@@ -1,10 +1,12 @@
 """The static audit: signs that a skill holds one task's answer. It reads no test and no solution."""
 
-import ast
+import io
 import re
+import tokenize
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
+from types import CodeType
 
 from fedskill.client.evolvers.coevoskills.generator import Brief
 from fedskill.client.evolvers.literals import SHORTEST, Flag, Literals, is_script
@@ -19,7 +21,7 @@ _PATTERNS = {
     "a pinned version": r"\b[A-Za-z][\w.-]*(?:==|@)\d+(?:\.\d+)+",
     "use of the repository's history": r"\bgit +(?:log|show|reflog|blame|stash|cat-file)\b",
 }
-_ORDINARY = (180, 255, 256, 360, 365, 366, 512, 1024, 3600, 4096, 86400)
+_ORDINARY = ("255", "256", "365", "366", "512", "1024", "4096", "86400")
 
 
 class Audit:
@@ -33,6 +35,7 @@ class Audit:
         self._source = {line for line in lines if len(line) >= COPIED_CHARACTERS and "import " not in line}
 
     def flags(self, files: Mapping[str, str]) -> list[Flag]:
+        """`files` are a valid skill's, so its scripts parse."""
         manifest = next((text for path, text in files.items() if path.endswith(f"/{MANIFEST}")), "")
         found = [*self._literals.flags(files), *_undocumented(files, manifest)]
         for path, text in files.items():
@@ -52,13 +55,13 @@ class Audit:
 
 def _unexplained(path: str, text: str, manifest: str) -> Iterator[Flag]:
     """A number is explained by a constant's name, a comment on its line, or the instructions."""
-    lines = text.split("\n")
-    for node in ast.walk(_parsed(text)):
-        if isinstance(node, ast.Constant) and type(node.value) in (int, float):
-            line, number = lines[node.lineno - 1], ast.get_source_segment(text, node) or ""
+    for token in tokenize.generate_tokens(io.StringIO(text).readline):
+        if token.type == tokenize.NUMBER and (number := token.string) not in _ORDINARY:
             exact = len(re.sub(r"\D", "", number.partition("e")[0]).strip("0")) >= 3
-            explained = "#" in line or re.match(r"[A-Z_]+\b[^=]*=", line) or number in manifest
-            if exact and not explained and node.value not in _ORDINARY:
+            explained = (
+                "#" in token.line or re.match(r"[A-Z][A-Z\d_]*\b[^=]*=", token.line) or number in manifest
+            )
+            if exact and not explained:
                 yield Flag(path, "an unexplained number", number)
 
 
@@ -75,21 +78,11 @@ def _undocumented(files: Mapping[str, str], manifest: str) -> Iterator[Flag]:
         if path.endswith(".py"):
             imports = re.findall(rf"from (?:scripts\.)?{re.escape(stem)} import ([\w, ]+)", examples)
             wanted = {part.split()[0] for names in imports for part in names.split(",") if part.strip()}
-            for name in sorted(wanted - _defined(text)):
+            for name in sorted(wanted.difference(compiled(text).co_names)):
                 yield Flag(path, f"it lacks a function that {MANIFEST} documents", name)
 
 
-def _defined(text: str) -> set[str]:
-    nodes = list(ast.walk(_parsed(text)))
-    return {node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.alias)} | {
-        node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
-    }
-
-
-def _parsed(text: str) -> ast.AST:
-    """A patch's scripts parse. One that was in the library before need not."""
-    try:
-        with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
-            return ast.parse(text)
-    except SyntaxError:
-        return ast.Module([], [])
+def compiled(source: str) -> CodeType:
+    """Unlike `ast.parse`, this is safe in threads."""
+    with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
+        return compile(source, "script.py", "exec", dont_inherit=True)

@@ -7,6 +7,7 @@ from fedskill.client.evolvers.consulting import Question
 from fedskill.client.patching import SkillPatch, to_patch, within
 from fedskill.client.workbench import Exercise, Workbench
 from fedskill.llm import Rejected
+from fedskill.values import skillfile
 from fedskill.values.skills import Library
 from privacy import Document
 
@@ -47,6 +48,8 @@ def generate(
         library = last.library.apply(to_patch(within(form, name), last.library))
         if name not in library.skills:
             raise Rejected("There is no skill yet. Add its SKILL.md.")
+        if problems := skillfile.problems(library, name):
+            raise Rejected("\n".join(["Mend these in the skill as it was:", *problems]))
         if not (command := form.command.strip() or last.command) or "\0" in command:
             raise Rejected("Give the shell command that writes the task's outputs.")
         return Draft(library, name, form.summary or last.summary, command, form.unfinished)

@@ -1,12 +1,13 @@
 """The surrogate verifier writes its own checks. It sees neither the skill nor the real tests."""
 
-import ast
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from types import CodeType
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
+from fedskill.client.evolvers.coevoskills.audit import compiled
 from fedskill.client.evolvers.coevoskills.generator import Brief, Draft
 from fedskill.client.evolvers.consulting import Question
 from fedskill.client.scratch import Scratch
@@ -112,12 +113,10 @@ class Surrogate:
 
 def _checks_in(source: str) -> list[str]:
     try:
-        body = ast.parse(source).body
+        module = compiled(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         raise Rejected(f"Your Python does not parse: {error}") from error
-    names = [
-        node.name for node in body if isinstance(node, ast.FunctionDef) and node.name.startswith("test_")
-    ]
-    if not names:
+    functions = (part.co_name for part in module.co_consts if isinstance(part, CodeType))
+    if not (names := [name for name in dict.fromkeys(functions) if name.startswith("test_")]):
         raise Rejected("Define at least one top-level function whose name starts with test_.")
-    return list(dict.fromkeys(names))
+    return names

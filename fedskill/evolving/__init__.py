@@ -1,0 +1,1 @@
+"""One client learning from the user's own work, outside the benchmark."""
