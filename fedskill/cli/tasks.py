@@ -2,7 +2,9 @@
 
 import argparse
 import os
+import shlex
 import textwrap
+from functools import partial
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
@@ -17,13 +19,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     def action(name: str, about: str) -> argparse.ArgumentParser:
         added = actions.add_parser(name, help=about, description=about)
-        added.add_argument("--family", action="append", metavar="NAME", help="only this one; repeatable")
         added.set_defaults(action=_ACTIONS[name])
         return added
 
     listing = action("list", "show each family's tasks in round order")
     check = action("check", "prove that the reference solution passes, and wrong work or none fails")
     exporting = action("export", "write the built-in families as Harbor tasks")
+    fetch = action("fetch", "download SkillFlow's tasks, and check them against the manifest")
+    image = action("image", "build the base image that SkillFlow's tasks start from")
+    for chooser in (listing, check, exporting, fetch):
+        chooser.add_argument("--family", action="append", metavar="NAME", help="only this one; repeatable")
+    for outside in (fetch, image):
+        outside.add_argument("benchmark", choices=["skillflow"])
+    fetch.add_argument(
+        "folder", nargs="?", type=Path, default="skillflow", metavar="DIR", help="default: %(default)s"
+    )
     for reader in (listing, check):
         reader.add_argument(
             "folder", nargs="?", type=Path, metavar="DIR", help="Harbor families (default: the built-in ones)"
@@ -67,17 +77,14 @@ def _check(args: argparse.Namespace) -> int:
     name = sandboxes.choose(args.sandbox, trusted=args.folder is None, needs_image=needs_image)
     sandbox = sandboxes.sandbox(name)
     every = [(family, index) for family in families for index in range(len(family.task_names))]
-    unsound = 0
+    sound = 0
     # Unlike an executor's, these threads end at once on Ctrl-C.
     with ThreadPool(args.n or os.cpu_count()) as pool:
         results = pool.imap(lambda task: proof.problems(*task, args.seed, sandbox), every)
         for (family, index), problems in zip(every, results, strict=True):
-            unsound += bool(problems)
-            print(f"{'FAIL' if problems else 'ok':5} {family.name}/{family.task_names[index]}", flush=True)
-            for problem in problems:
-                print(textwrap.indent(problem, " " * 6))
-    print(f"{len(every) - unsound} of {len(every)} tasks are sound in the {name} sandbox")
-    return int(unsound > 0)
+            sound += _show(f"{family.name}/{family.task_names[index]}", problems)
+    print(f"{sound} of {len(every)} tasks are sound in the {name} sandbox")
+    return int(sound < len(every))
 
 
 def _export(args: argparse.Namespace) -> int:
@@ -87,6 +94,31 @@ def _export(args: argparse.Namespace) -> int:
     return 0
 
 
+def _fetch(args: argparse.Namespace) -> int:
+    from fedskill.tasks import skillflow
+
+    sound = True
+    for family in skillflow.families(args.family):
+        skillflow.fetch(family, args.folder)
+        sound &= _show(family, list(skillflow.differences(family, args.folder)))
+    print(f"run them with --tasks={shlex.quote(str(args.folder))}, after `fedskill tasks image skillflow`")
+    return int(not sound)
+
+
+def _image(args: argparse.Namespace) -> int:
+    from fedskill.sandboxes.docker import engine, images
+
+    with engine.connect() as api:
+        print("built", *images.build_skillflow_base(api, partial(print, end="", flush=True)))
+    return 0
+
+
+def _show(name: str, problems: list[str]) -> bool:
+    lines = [f"{'FAIL' if problems else 'ok':5} {name}", *(textwrap.indent(p, " " * 6) for p in problems)]
+    print(*lines, sep="\n", flush=True)
+    return not problems
+
+
 def _count(families: list[TaskFamily]) -> str:
     total = sum(len(family.task_names) for family in families)
     return (
@@ -94,4 +126,4 @@ def _count(families: list[TaskFamily]) -> str:
     )
 
 
-_ACTIONS = {"list": _list, "check": _check, "export": _export}
+_ACTIONS = {"list": _list, "check": _check, "export": _export, "fetch": _fetch, "image": _image}

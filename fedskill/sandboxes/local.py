@@ -5,6 +5,7 @@ import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 
 from fedskill.errors import Outage
@@ -31,6 +32,8 @@ OWN = "/run/fedskill"
 
 # From files, because arguments have a size limit and other users can read them.
 _LAUNCH = '. "$1.env" || exit; IFS= read -rd "" __command <"$1"; set --; eval "$__command"'
+
+_tidy_once = cache(folder.remove_abandoned)
 
 
 class LocalBox(ABC):
@@ -118,6 +121,7 @@ class LocalSandbox:
 
     def __init__(self, limits: Limits | None = None) -> None:
         self.limits = limits or Limits()
+        _tidy_once()
 
     @contextmanager
     def open(self, environment: Environment, mounts: Sequence[Mount] = ()) -> Iterator[LocalBox]:

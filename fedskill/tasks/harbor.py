@@ -21,6 +21,7 @@ _UNSUPPORTED = (
 )
 _ONLY = {"environment.os": "linux", "verifier.environment_mode": "shared"}
 _COMPOSE = ("docker-compose.yaml", "docker-compose.yml", "compose.yaml", "compose.yml")
+_ENTRYPOINT = re.compile(rb"^\s*ENTRYPOINT\s+(?!\s|\[\s*\])", re.MULTILINE)
 _HOST_VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
 _MEGABYTES = {"K": 1 / 1024, "M": 1, "G": 1024}
 
@@ -134,6 +135,9 @@ def _unsupported(folder: Path, fields: dict[str, Any], config: _Config) -> Itera
     yield from filter(value, _UNSUPPORTED)
     yield from (f"{key} = {value(key)!r}" for key, only in _ONLY.items() if value(key) not in (None, only))
     yield from (f"environment/{name}" for name in _COMPOSE if (folder / "environment" / name).exists())
+    dockerfile = folder / "environment/Dockerfile"
+    if dockerfile.is_file() and _ENTRYPOINT.search(dockerfile.read_bytes()):
+        yield "an ENTRYPOINT in environment/Dockerfile"
     if (network := _network(config.environment)) == "allowlist":
         yield "environment.network_mode = 'allowlist'"
     for name, phase in (("agent", config.agent), ("verifier", config.verifier)):

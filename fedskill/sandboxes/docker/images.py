@@ -30,25 +30,23 @@ def image_for(api: docker.APIClient, environment: Environment) -> str:
     seconds, context, named = environment.build_timeout, environment.context, environment.image
     if environment.workspace:
         tag = f"{_REPOSITORY}:{digest(IMAGE)}"
-        return _once(api, tag, lambda: build(api, tag, seconds, fileobj=io.BytesIO(IMAGE.encode())))
+        return _once(api, tag, lambda: _build(api, tag, seconds, fileobj=io.BytesIO(IMAGE.encode())))
     if named and (not context or _exists(api, named)):
         return _once(api, named, lambda: _follow(api.pull(named, stream=True, decode=True), seconds, named))
     assert context
     _require_base(api, context / "Dockerfile")
     tag = f"{_REPOSITORY}:{folder_digest(context)}"
-    return _once(api, tag, lambda: build(api, tag, seconds, path=str(context)))
+    return _once(api, tag, lambda: _build(api, tag, seconds, path=str(context)))
 
 
-def build(
-    api: docker.APIClient, tag: str, seconds: float, echo: Callable[[str], object] = len, **source: Any
-) -> None:
-    """`source` is the SDK's `path` or `fileobj`. `echo` sees the build's log as it comes."""
-    what = source.get("path", tag)
-    with as_outage(f"build {what} within {seconds:g} s"):
-        log = api.build(
-            tag=tag, labels={LABEL: "image"}, forcerm=True, decode=True, timeout=seconds, **source
-        )
-        _follow(log, seconds, what, echo)
+def build_skillflow_base(api: docker.APIClient, echo: Callable[[str], object]) -> tuple[str, ...]:
+    """Returns the image's names."""
+    first, *others = skillflow.BASE_IMAGES
+    _build(api, first, 7200, echo, fileobj=io.BytesIO(skillflow.DOCKERFILE.read_bytes()))
+    with as_outage(f"tag {first}"):
+        for name in others:
+            api.tag(first, *name.split(":"))
+    return skillflow.BASE_IMAGES
 
 
 def remove_built(api: docker.APIClient) -> int:
@@ -62,6 +60,18 @@ def remove_built(api: docker.APIClient) -> int:
                     api.remove_image(tag)
                     removed += 1
     return removed
+
+
+def _build(
+    api: docker.APIClient, tag: str, seconds: float, echo: Callable[[str], object] = len, **source: Any
+) -> None:
+    """`source` is the SDK's `path` or `fileobj`. `echo` sees the build's log as it comes."""
+    what = source.get("path", tag)
+    with as_outage(f"build {what} within {seconds:g} s"):
+        log = api.build(
+            tag=tag, labels={LABEL: "image"}, forcerm=True, decode=True, timeout=seconds, **source
+        )
+        _follow(log, seconds, what, echo)
 
 
 def _once(api: docker.APIClient, tag: str, make: Callable[[], None]) -> str:

@@ -1,0 +1,107 @@
+"""What only the Docker sandbox has: images, users, a network and an engine."""
+
+import socket
+import subprocess
+import uuid
+
+import pytest
+
+from fedskill import sandboxes
+from fedskill.cli import main
+from fedskill.errors import BadInput, Outage
+from fedskill.parallel import concurrently
+from fedskill.sandboxes.docker import engine
+from fedskill.sandboxes.docker.images import image_for
+from fedskill.values.tasks import Environment
+from tests.sandboxes.machines import available, write
+from tests.tasks.samples import task_folder
+
+BASE = "python:3.11-slim"
+
+
+@pytest.fixture
+def api():
+    available("docker")
+    with engine.connect() as api:
+        yield api
+
+
+def context(folder, *lines):
+    return write(folder, {"Dockerfile": "\n".join([f"FROM {BASE}", *lines]), "data": uuid.uuid4().hex})
+
+
+def test_a_missing_engine_is_named_and_no_lesser_sandbox_stands_in(tmp_path, monkeypatch):
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/no-engine")
+    with pytest.raises(BadInput, match="DOCKER_HOST"):
+        sandboxes.choose(None, trusted=False, needs_image=True)
+    with pytest.raises(BadInput, match="--sandbox=docker"):
+        sandboxes.choose("process", trusted=False, needs_image=True)
+
+
+@pytest.mark.heavy
+def test_an_image_is_built_once_for_its_content(api, tmp_path, monkeypatch):
+    builds, build = [], type(api).build
+    monkeypatch.setattr(
+        type(api), "build", lambda *given, **named: builds.append(1) or build(*given, **named)
+    )
+    environment = Environment(context=context(tmp_path, "COPY data /data"), image="harbor-prebuilt:task-1")
+    (tag,) = set(concurrently(lambda _: image_for(api, environment), range(3)))
+    assert len(builds) == 1
+    write(tmp_path, {"data": uuid.uuid4().hex})
+    assert image_for(api, environment) != tag
+    assert image_for(api, environment.model_copy(update={"image": BASE})) == BASE
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(
+    ("line", "seconds", "cause"),
+    [
+        ("RUN echo no such $((6 * 7)) package; exit 3", 600, "no such 42 package"),
+        ("RUN sleep 20", 2, "2 s"),
+    ],
+)
+def test_a_failed_build_is_an_outage_with_its_cause(api, tmp_path, line, seconds, cause):
+    environment = Environment(context=context(tmp_path, line), build_timeout=seconds)
+    with pytest.raises(Outage, match=cause), available("docker").open(environment):
+        pass
+
+
+@pytest.mark.heavy
+def test_a_container_has_the_tasks_limits_network_and_label_and_is_removed(api):
+    environment = Environment(image=BASE, cpus=0.5, memory_mb=300, network=True)
+    with available("docker").open(environment) as box:
+        found = api.inspect_container(box.id)
+        assert "eth0" in box.run("cat /proc/net/route", timeout=60).text
+    limits = [found["HostConfig"][key] for key in ("CpuQuota", "Memory", "PidsLimit")]
+    assert limits == [50_000, 300 << 20, 1024]
+    assert found["Config"]["Labels"]["fedskill"] == "box"
+    assert not api.containers(filters={"id": box.id})
+
+
+@pytest.mark.heavy
+def test_an_outside_task_runs_with_its_images_folder_variables_and_users(api, tmp_path, capsys):
+    changes = {
+        "environment/Dockerfile": f"FROM {BASE}\nENV TZ=Asia/Tokyo\nWORKDIR /tmp\nUSER nobody\n",
+        "task.toml": '[verifier]\nuser = "daemon"\n[solution.env]\nN = "42"',
+        "solution/solve.sh": "[[ $(id -un)$PWD$TZ == nobody/tmpAsia/Tokyo ]] && echo $N >answer.txt",
+        "tests/test.sh": "[[ $(id -un; cat *.txt) == daemon?42 ]]; echo $((!$?)) >/logs/verifier/reward.txt",
+    }
+    assert main(["tasks", "check", str(task_folder(tmp_path / "task", changes))]) == 0
+    assert "1 of 1 tasks are sound in the docker sandbox" in capsys.readouterr().out
+
+
+@pytest.mark.heavy
+def test_clean_removes_a_dead_runs_container_and_no_other(api):
+    with subprocess.Popen(["true"]) as ended:
+        pass
+    dead = {"fedskill.owner": f"{socket.gethostname()}:{ended.pid}"}
+    made = [
+        api.create_container(BASE, "true", labels=labels)["Id"]
+        for labels in (dead, engine.container_labels(), {})
+    ]
+    try:
+        assert main(["clean"]) == 0
+        assert [bool(api.containers(all=True, filters={"id": id})) for id in made] == [False, True, True]
+    finally:
+        for container in made:
+            engine.remove(api, container)

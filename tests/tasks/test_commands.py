@@ -1,0 +1,103 @@
+"""`fedskill tasks list`, `export` and `check`."""
+
+from dataclasses import replace
+
+import pytest
+
+import tasks_manifest
+from fedskill import tasks
+from fedskill.cli import main
+from fedskill.sandboxes.base import SOLUTION
+from fedskill.tasks import proof
+from fedskill.verifier import launch, verify
+from tasks_manifest.kit import program
+from tests.sandboxes.machines import EVERY, available, write
+from tests.tasks.samples import WITHOUT_IMAGE, task_folder
+
+FAMILY = "invoice_audit"
+
+
+@pytest.fixture
+def fedskill(capsys):
+    return lambda *words: (main(["tasks", *map(str, words)]), "".join(capsys.readouterr()))
+
+
+def test_an_export_is_the_clients_task_in_order_and_overwrites_nothing(fedskill, tmp_path):
+    words = ("export", tmp_path / "out", "--seed", 3, "--seat", 1, "--family", FAMILY)
+    assert fedskill(*words)[0] == 0
+    assert fedskill("list", tmp_path / "out") == fedskill("list", "--family", FAMILY)
+    task, truth = tasks.families()[FAMILY].task(4, 3, 1, tmp_path / "own")
+    exported = tmp_path / "out" / FAMILY / task.name
+    assert tasks.contents.folder_digest(exported) == tasks.contents.folder_digest(task.folder)
+    assert not [p for p in truth.planted if p.value in (exported / "task.toml").read_text()]
+    code, output = fedskill(*words)
+    assert code == 2 and "already exists" in output
+
+
+def test_an_unknown_family_is_refused_with_the_known_ones(fedskill):
+    code, output = fedskill("check", "--family", "invoices")
+    assert code == 2 and FAMILY in output
+
+
+def test_check_names_each_way_in_which_an_outside_task_measures_nothing(fedskill, tmp_path):
+    for name, changes in {
+        "sound": {},
+        "lax": {"tests/test.sh": 'echo 1 >"$VERIFIER_LOGS/reward.txt"'},
+        "mute": {"tests/test.sh": "echo no pytest"},
+        "unsolved": {"solution/solve.sh": None},
+        "wrong": {"solution/solve.sh": "echo out of luck; exit 1"},
+    }.items():
+        task_folder(tmp_path / "f" / name, WITHOUT_IMAGE | changes)
+    code, output = fedskill("check", tmp_path, "--sandbox=process")
+    assert code == 1
+    for line in (
+        "FAIL f/lax doing nothing scores 1",
+        "FAIL f/mute doing nothing is unscored",
+        "ok f/sound",
+        "FAIL f/unsolved its reference solution cannot be run: it has no solution/solve.sh",
+        "FAIL f/wrong the reference solution scores 0",
+        "The solution printed: out of luck 1 of 5",
+    ):
+        assert line in " ".join(output.split())
+
+
+def test_check_finds_a_rule_that_no_check_holds_and_one_that_applies_too_early(monkeypatch):
+    family, spec, process = tasks.families()[FAMILY], tasks_manifest.family(FAMILY), available("process")
+    assert proof.problems(family, 0, 0, process) == []
+    first, *others = spec.rules
+    for rules, problem in (
+        (
+            (first, *(replace(rule, since=1) for rule in others[:2])),
+            "breaking the rule exempt_supplier does not",
+        ),
+        ((replace(first, since=2), *others), "a rule applies before its `since`"),
+    ):
+        monkeypatch.setattr(tasks_manifest, "family", lambda _, rules=rules: replace(spec, rules=rules))
+        assert problem in proof.problems(family, 0, 0, process)[0]
+
+
+def verdicts(sandbox, family, scratch):
+    """Of a program that knows just two rules, on an early task and a late one."""
+    spec, found = tasks_manifest.family(FAMILY), []
+    for index in (0, 6):
+        task, _ = family.task(index, 0, 0, scratch)
+        source = program.solution(spec, index + 1, ["tolerance", "resubmission"])
+        with sandbox.open(task.environment) as box:
+            box.put(write(scratch / "attempt", {"solve": f"#!/usr/bin/env python3\n{source}"}), SOLUTION)
+            box.run(launch(box, f"{SOLUTION}/solve"), timeout=60)
+            found.append(verify(box, task))
+    return found
+
+
+@pytest.mark.parametrize("name", EVERY)
+def test_a_family_gives_the_same_verdicts_in_every_sandbox_and_after_export(fedskill, tmp_path, name):
+    expected = verdicts(available("process"), tasks.families()[FAMILY], tmp_path)
+    assert [verdict.reward for verdict in expected] == [1, 0]
+    fedskill("export", tmp_path / "out", "--family", FAMILY)
+    for folder in (None, tmp_path / "out"):
+        assert verdicts(available(name), tasks.families(folder)[FAMILY], tmp_path) == expected
+    if name == "docker":
+        # As Harbor would run them: from their own Dockerfiles.
+        for toml in (tmp_path / "out").glob("*/*/task.toml"):
+            toml.write_text(toml.read_text().replace("workspace =", "# workspace ="))
+        assert verdicts(available(name), tasks.families(tmp_path / "out")[FAMILY], tmp_path) == expected
