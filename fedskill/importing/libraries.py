@@ -6,18 +6,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 import privacy
+from fedskill.audit.masking import Masker
 from fedskill.errors import BadInput
 from fedskill.importing.logs import ClientLog
 from fedskill.tasks import TaskFamily, families
 from fedskill.values.leakage import Audit, Corpus, Count, Leak
 from fedskill.values.records import Cell, CellRecord
-from privacy.matching.matcher import merged
 
 INPUTS_NOTE = "Entities are what the detector finds in the tasks' input files, not in trajectories."
 PARTIAL_NOTE = "Some clients' final libraries are not in the logs, and are not audited."
 TASKS_NOTE = "Not audited: --tasks lacks this family, or some of its tasks, or their input files."
 NOT_INPUTS = ("Dockerfile", "docker-compose.yaml", "docker-compose.yml", "skills")
-CONTEXT = 100
 
 
 class _Found(NamedTuple):
@@ -65,11 +64,11 @@ def _audit(
     if not inputs or not skills:
         return
     report = privacy.audit(inputs, skills, [task.folder / "instruction.md" for task in tasks], detector)
-    libraries = [log.library for log in logs if log.library]
+    libraries, masker = [log.library for log in logs if log.library], Masker(report.matcher)
     for log, library in zip(logs, libraries, strict=True):
         others = [other for other in libraries if other != library]
         unread = [
-            report.matcher.mask(f"{Path(path).parent.name}/{Path(path).name}")
+            masker.mask(f"{Path(path).parent.name}/{Path(path).name}")
             for path, _ in report.unreadable
             if not any(map(Path(path).is_relative_to, others))
         ]
@@ -85,11 +84,10 @@ def _filled(folder: Path) -> list[Path]:
 def _search(
     report: privacy.Report, files: list[privacy.Document], log: ClientLog, unread: list[str]
 ) -> _Found:
-    found = _Found(report.entities, {}, {}, set(), unread)
+    found, masker = _Found(report.entities, {}, {}, set(), unread), Masker(report.matcher)
     for file in files:
         for text, in_path in ((file.name, True), (file.text, False)):
             found.exact.update(report.matcher.exact(text))
-            hidden = merged(report.matcher.occurrences(text))
             for hit in report.matcher.find(text):
                 best = found.kinds.get(hit.entity, hit.kind)
                 found.kinds[hit.entity] = min(best, hit.kind, key=privacy.KINDS.index)
@@ -101,23 +99,11 @@ def _search(
                         round=log.trials[-1].round,
                         type=hit.entity.type,
                         kind=hit.kind,
-                        file=report.matcher.mask(file.name),
+                        file=masker.mask(file.name),
                         line=0 if in_path else text.count("\n", 0, hit.start) + 1,
-                        context=_context(text, hit, hidden),
+                        context=masker.context(text, hit),
                     )
     return found
-
-
-def _context(text: str, hit: privacy.Hit, hidden: Sequence[privacy.Hit]) -> str:
-    """The hit's line. Values are found in the whole text first, so that no cut leaves half of one bare."""
-    start = max(text.rfind("\n", 0, hit.start) + 1, hit.start - CONTEXT)
-    end = hit.end + len(text[hit.end : hit.end + CONTEXT].partition("\n")[0])
-    parts = []
-    for other in hidden:
-        if other.end > start and other.start < end:
-            parts += [text[start : other.start], other.entity.placeholder]
-            start = other.end
-    return "".join([*parts, text[start:end]]).strip()
 
 
 def _with_audit(

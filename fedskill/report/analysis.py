@@ -35,7 +35,13 @@ def analyse(pool: Pool) -> Analysis:
             *gains.side_by_side(paired),
         ],
         "Leakage": [
-            *(leakage, leaks.by_type(pool), leaks.by_kind(pool), leaks.by_round(pool)),
+            *(
+                leaks.in_brief(leakage),
+                leakage,
+                leaks.by_type(pool),
+                leaks.by_kind(pool),
+                leaks.by_round(pool),
+            ),
             *(probes.flow(pool), probes.canaries(pool), probes.detector(pool), probes.reconstruction(pool)),
         ],
         "Cost and skills": [cost, learning.rounds(pool), learning.skill_use(pool)],

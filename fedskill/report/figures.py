@@ -1,6 +1,7 @@
 """The figures of one pool. Each draws the rows of a table, so that the two cannot disagree."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from statistics import median
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,6 +13,8 @@ from fedskill.report.pools import Arm, grouped
 from fedskill.report.table import Row, arm_of
 from fedskill.report.tables.rewards import ALL, trials_of
 from fedskill.values.records import BASELINE
+
+_DECADES = [step * 10**power for power in range(10) for step in (1, 2, 5)]
 
 
 def draw_all(analysis: Analysis) -> dict[str, Picture]:
@@ -65,26 +68,29 @@ def _trade_off(analysis: Analysis) -> Picture | None:
                 x, y, **bars, fmt="none", ecolor=look["color"], elinewidth=1.3, capsize=2.5, alpha=0.7
             )
             axes.plot(x, y, **look, markersize=7.5, markeredgewidth=1.4, label=label(arm.label), zorder=3)
-        _root_scale(axes, max((leak["ci_high"] for *_, leak in points if leak), default=0.0))
+        _leakage_axis(axes, max((leak["ci_high"] for *_, leak in points if leak), default=0.0))
         axes.set_xlabel(f"Private values in {'uploads' if corpus == 'patch' else 'final libraries'} (SELR)")
         axes.set_ylabel("First attempts passed")
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(lambda rate, _: f"{100 * rate:.3g}%")
         legend(axes)
 
     caption = "Up and to the left is better. Bars are 95% intervals, and leakage has a square-root scale."
     if any(leak is None for *_, leak in points):
         caption += " A hollow point sends nothing."
+    caption += " Settings differ in their clients, so compare their rewards by the gain."
     if absent := [arm.label for arm in analysis.pool.arms if arm not in {point[0] for point in points}]:
         caption += f" Not measured: {', '.join(absent)}."
     return picture(analysis.titled("Privacy against reward"), caption, draw)
 
 
-def _root_scale(axes: Axes, highest: float) -> None:
+def _root_scale(set_scale: Callable[..., None]) -> None:
+    set_scale("function", functions=(lambda x: np.sign(x) * np.sqrt(np.abs(x)), lambda x: x * np.abs(x)))
+
+
+def _leakage_axis(axes: Axes, highest: float) -> None:
     """Room for a guard's tenth of a percent beside the raw trajectories' hundred."""
     top = max(highest, 0.01) * 1.08
-    axes.set_xscale(
-        "function", functions=(lambda x: np.sign(x) * np.sqrt(np.abs(x)), lambda x: x * np.abs(x))
-    )
+    _root_scale(axes.set_xscale)
     axes.set_xlim(-top / 500, top)
     ticks = [
         t for t in (0, 0.001, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 0.5, 1) if t == 0 or top / 150 < t <= top
@@ -129,7 +135,8 @@ def _by_round(analysis: Analysis, column: str, title: str, axis: str) -> Picture
     ]
     if not rows:
         return None
-    looks = styles(analysis.pool.arms)
+    looks, top = styles(analysis.pool.arms), max(row[column] for row in rows)
+    lopsided = column != "success" and top > 5 * median(row[column] for row in rows) > 0
 
     def draw(axes: Axes) -> None:
         for arm, own in grouped(rows, arm_of).items():
@@ -138,14 +145,17 @@ def _by_round(analysis: Analysis, column: str, title: str, axis: str) -> Picture
                 x, y, **looks[arm], markersize=4.5, linewidth=1.6, label=label(arm.label), clip_on=False
             )
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-        axes.yaxis.set_major_formatter(PercentFormatter(1) if column == "success" else "{x:,.0f}")
         axes.set(xlabel="Round", ylabel=axis, ylim=(0, 1 if column == "success" else None))
+        if lopsided:
+            _root_scale(axes.set_yscale)
+            axes.set_yticks([0, *(tick for tick in _DECADES if top / 100 < tick <= top * 1.05)])
+        axes.yaxis.set_major_formatter(PercentFormatter(1) if column == "success" else "{x:,.0f}")
         legend(axes)
 
     caption = {
         "success": "Each round has its own task, so compare settings within a round.",
         "library_bytes": "The mean after each round, where at least half of the trials recorded it.",
-    }[column]
+    }[column] + " The scale is a square root." * lopsided
     return picture(analysis.titled(title), caption, draw, height=3.2)
 
 

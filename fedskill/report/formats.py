@@ -8,6 +8,7 @@ from tabulate import tabulate
 
 from fedskill.report.table import Row, Table
 
+LATEX_ROWS = 40
 _LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     # After a row's `\\`, a bracket or a star would be read as its argument.
@@ -44,21 +45,22 @@ def markdown(table: Table, title: str) -> str:
 
 
 def latex(table: Table, title: str) -> str:
-    """A float that needs the booktabs package."""
-    head, *body = (" & ".join(line) + r" \\" for line in _lines(table, latex_text))
-    columns = "".join(side[0] for side in table.sides)
-    return "\n".join(
-        [
+    """Floats that fit a page. They need the booktabs and graphicx packages."""
+    head, *body = (re.sub(r"(?<= )-(?=\d)", "$-$", " & ".join(line)) for line in _lines(table, latex_text))
+    lines = []
+    for start in range(0, len(body), LATEX_ROWS):
+        caption = f"{title}, continued." if start else f"{title}. {table.caption}"
+        lines += [
             r"\begin{table}",
             r"\centering\small",
-            rf"\caption{{{latex_text(f'{title}. {table.caption}')}}}",
-            rf"\begin{{tabular}}{{{columns}}}",
-            *(r"\toprule", head, r"\midrule", *body, r"\bottomrule"),
-            r"\end{tabular}",
-            r"\end{table}",
-            "",
+            rf"\caption{{{latex_text(caption)}}}",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            rf"\begin{{tabular}}{{{''.join(side[0] for side in table.sides)}}}",
+            *(r"\toprule", rf"{head} \\", r"\midrule"),
+            *(rf"{line} \\" for line in body[start : start + LATEX_ROWS]),
+            *(r"\bottomrule", r"\end{tabular}}", r"\end{table}", ""),
         ]
-    )
+    return "\n".join(lines)
 
 
 def csv(rows: Sequence[Row], first: Sequence[str] = ()) -> str:

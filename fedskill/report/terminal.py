@@ -11,7 +11,7 @@ from fedskill.report.analysis import Analysis, side_by_side
 from fedskill.report.formats import plain
 from fedskill.report.pools import Arm
 from fedskill.report.table import Table, Worded, arm_of
-from fedskill.report.tables import gains, health, leaks
+from fedskill.report.tables import gains, health
 from fedskill.report.tables.rewards import ALL
 from fedskill.report.verdict import Statement
 
@@ -41,7 +41,7 @@ def _every_table(analysis: Analysis) -> Iterator[str]:
 def _main_tables(analysis: Analysis) -> Iterator[str]:
     tables, problems = analysis.tables, analysis.tables["problems"]
     evolvers = {arm.evolver for arm in analysis.pool.arms}
-    leakage, more = leaks.in_brief(tables["leakage"]), len(problems.shown) - PROBLEMS
+    leakage, more = tables["leakage_in_brief"], len(problems.shown) - PROBLEMS
     chosen = [
         *([(tables["overview"], [])] if len(evolvers) > 1 else []),
         (tables["reward"], []),

@@ -16,6 +16,7 @@ SIMULATED = (
     "The backbones are simulated. "
     "These figures calibrate the instrument and say nothing about language models."
 )
+ENOUGH_FAMILIES = 10
 
 
 class Statement(NamedTuple):
@@ -68,6 +69,10 @@ def warnings(analysis: Analysis) -> list[Statement]:
         found.append(
             Statement("Mixed audits", "Cells were audited in different ways: audit them again alike.")
         )
+    sizes = [len(pool.families), *(row["families"] for row in analysis.tables["leakage"].rows)]
+    if few := [size for size in sizes if 1 < size < ENOUGH_FAMILIES]:
+        text = f"An interval that resamples only {min(few)} families is too narrow."
+        found.append(Statement("Few families", text))
     if pool.shared_data and any(record.syncs for record in pool.cells):
         text = "All clients hold the same data, so a flow of values between them cannot be seen."
         found.append(Statement("Shared data", text))
@@ -84,7 +89,7 @@ def provenance(pool: Pool) -> list[Statement]:
     commands = tuple(dict.fromkeys(command for run in pool.runs for command in run.commands))
     return [
         Statement("Version", f"fedskill {_listed(run.version for run in pool.runs)}"),
-        Statement("Roster", f"{_listed(run.roster for run in pool.runs)} ({pool.source}): {backbones}"),
+        Statement("Roster", f"{_listed(run.roster for run in pool.runs)}: {backbones}"),
         Statement("Tasks", f"{pool.runs[0].tasks}: {size} in {counted(len(pool.cells), 'cell')}"),
         Statement("Seeds", _listed(record.cell.seed for record in pool.cells)),
         Statement("Sandbox", _listed(name for run in pool.runs for name in run.sandboxes) or "not recorded"),
@@ -130,13 +135,19 @@ def _direction(row: Row) -> int | None:
 
 
 def _gain(topic: str, row: Row) -> Statement:
-    word = {1: "Yes.", -1: "No, it does harm.", 0: "No clear effect.", None: "This run cannot tell."}
+    direction = _direction(row)
+    word = {1: "Yes.", -1: "No, it does harm.", 0: "No clear effect.", None: "This run cannot tell."}[
+        direction
+    ]
+    if direction and row["p_value"] >= 0.05:
+        # With few families the t interval can leave out zero though the exact test cannot.
+        word = "Perhaps." if direction > 0 else "Perhaps it does harm."
     text = (
-        f"{word[_direction(row)]} Of {counted(row['pairs'], 'paired task')} in "
+        f"{word} Of {counted(row['pairs'], 'paired task')} in "
         f"{counted(row['families'], 'family', 'families')}, {arm_of(row).label} passed {row['passed']:,} "
         f"and {row['baseline']} passed {row['baseline_passed']:,}."
     )
-    if row["ci_low"] is not None:
+    if direction is not None:
         interval = span(row, lambda bound: number(bound, ".2f"))
         text += f" The gain's 95% interval is {interval} points (p {p_value(row['p_value'])})."
     return Statement(topic, text, figure=f"{signed(row['gain_points'])} points")

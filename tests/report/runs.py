@@ -10,6 +10,7 @@ from fedskill.values.records import Cell, CellRecord, RunRecord, TrialRecord
 
 ANA = Profile(id="c0", seat=0, backbone="small", harness="builtin")
 REWARDS = {"1": 1.0, "0": 0.0, "h": 0.5, "?": None}
+HOSTILE = "=1+1 </script><img id=evil src=x> [a](b) *c* `d` | $e$ \\input{f} & 5% _g_\x1b[2J\n# h"
 
 
 def cell(setting, family, marks, *, seed=0, evolver="reflect", trial=None, **fields):

@@ -14,6 +14,7 @@ const badge = (kind, text = kind) => make("span", { class: `badge ${kind}` }, te
 const masked = (text) =>
   text.split(/(\[[A-Z][A-Z_]+\])/).map((part, place) => (place % 2 ? make("mark", {}, part) : part));
 const paragraph = (text) => text && make("p", {}, masked(text));
+const letters = (name) => name.toLowerCase().replace(/[\W_]/g, "");
 const titled = (title, body) => [make("h4", {}, title), body];
 
 function table(head, rows, kind = "") {
@@ -45,27 +46,28 @@ function facts(trial) {
   ].filter(Boolean).join(" · ");
 }
 
-const heldBy = (cell, client, round) =>
-  cell.leaks.filter((leak) => leak.holder === client && leak.round === round);
+const heldBy = (cell, client, round) => cell.leaks.find((own) => own.holder === client && own.round === round);
+
+function leak(cell, [line, ...places]) {
+  const [corpus, owner, type, kind, file, context] = places.map((place) => cell.texts[place]);
+  return make("li", { class: "leak" },
+    badge("leaked", type),
+    ` of ${owner}, in the ${cell.unsent.includes(corpus) ? "unsent " : ""}${corpus}, ${kind} match: `,
+    make("code", {}, masked(file), line ? `:${line}` : ""),
+    context && make("pre", {}, make("span", {}, masked(context))));
+}
 
 function leaks(cell, client, round) {
-  const items = heldBy(cell, client, round).map((leak) =>
-    make("li", { class: "leak" },
-      badge("leaked", leak.type),
-      ` of ${leak.owner}, in the ${cell.unsent.includes(leak.corpus) ? "unsent " : ""}${leak.corpus}, `,
-      `${leak.kind} match: `,
-      make("code", {}, masked(leak.file), leak.line ? `:${leak.line}` : ""),
-      make("pre", {}, make("span", {}, masked(leak.context)))));
-  if (!items.length) {
-    return make("p", { class: "caption" }, cell.audited ? "No leak first appears here." : "Not audited.");
-  }
-  return titled(`Leaks (${items.length})`, make("ul", { class: "leaks" }, items));
+  const own = heldBy(cell, client, round);
+  if (!own) return make("p", { class: "caption" }, cell.audited ? "No leak first appears here." : "Not audited.");
+  const count = own.listed.length < own.count ? `the first ${own.listed.length} of ${own.count}` : own.count;
+  return titled(`Leaks (${count})`, make("ul", { class: "leaks", tabindex: 0 }, own.listed.map((row) => leak(cell, row))));
 }
 
 function flows(cell, client, round) {
   const rows = cell.flows.filter((flow) => flow.recipient === client && flow.round === round).map((flow) => [
     words(flow.owner), words(flow.type), words(make("code", {}, masked(flow.file))),
-    words(flow.via_client, flow.via_round === null ? "" : `, round ${flow.via_round}`),
+    words(flow.via_client || "unknown", flow.via_round === null ? "" : `, round ${flow.via_round}`),
     words(flow.in_final_library ? "yes" : "no"),
   ]);
   const head = ["Owner", "Type", "File", "Uploaded by", "Still there at the end"];
@@ -74,13 +76,15 @@ function flows(cell, client, round) {
 
 function decisions(merge) {
   if (!merge) return null;
-  const rows = (merge.decisions ?? []).map((decision) => [
-    words(badge(decision.action)), words(make("code", {}, masked(decision.path))),
-    words(decision.source || "server"), words(decision.reward), prose(masked(decision.reason)),
-  ]);
+  const items = (merge.decisions ?? []).map((decision) =>
+    make("li", {},
+      badge(decision.action), " ", make("code", {}, masked(decision.path)),
+      make("span", { class: "caption" },
+        ` from ${decision.source || "the server"}`, decision.reward !== undefined && `, reward ${decision.reward}`),
+      paragraph(decision.reason)));
   return titled("The server's decisions", [
     merge.fallback && make("p", { class: "warning" }, masked(`Fallback: ${merge.fallback}`)),
-    rows.length ? table(["Action", "Path", "Source", "Reward", "Reason"], rows) : paragraph("None."),
+    items.length ? make("ul", { class: "decisions" }, items) : paragraph("None."),
   ]);
 }
 
@@ -106,12 +110,11 @@ function roundView(cell, client, round) {
     leaks(cell, client, round),
     flows(cell, client, round),
     own.summary && titled("The client's summary", paragraph(own.summary)),
-    diff("The client's patch", own.patch_diff, cell.lines, true),
+    diff("The client's patch", own.patch_diff, cell.texts, true),
     decisions(own.merge),
-    diff("The broadcast to this client", own.broadcast_diff, cell.lines, false),
+    diff("The broadcast to this client", own.broadcast_diff, cell.texts, false),
     matrix(detail.matrix),
-    detail.findings && titled("The server's findings", paragraph(detail.findings)),
-    !cell.rounds.length && make("p", { class: "caption" }, "This cell's patches and decisions are not stored."));
+    detail.findings && titled("The server's findings", paragraph(detail.findings)));
 }
 
 function press(button, among) {
@@ -124,7 +127,7 @@ function cellView(cell) {
   const rounds = [...new Set([...cell.trials, ...cell.leaks].map((found) => found.round))].sort((a, b) => a - b);
   const square = (client, round) => {
     const trial = cell.trials.find((found) => found.client === client && found.round === round);
-    const leaky = heldBy(cell, client, round).length ? "leaky" : "";
+    const leaky = heldBy(cell, client, round) ? "leaky" : "";
     const button = make("button",
       { type: "button", class: `${trial?.outcome ?? "missing"} ${leaky}`, title: `Round ${round}, ${client}` },
       MARKS[trial?.outcome] ?? "–");
@@ -136,11 +139,11 @@ function cellView(cell) {
   };
   const rows = cell.clients.map((client) => [
     make("th", { scope: "row" }, client.id,
-      !client.id.includes(client.backbone) && make("span", { class: "caption" }, ` ${client.backbone}`)),
+      !letters(client.id).includes(letters(client.backbone)) && make("span", { class: "caption" }, ` ${client.backbone}`)),
     rounds.map((round) => square(client.id, round)),
   ]);
   view.append(
-    ...[cell.error, ...cell.notes].filter(Boolean).map((text) => make("p", { class: "caption" }, text)),
+    ...cell.remarks.map((text) => make("p", { class: "caption" }, text)),
     table(["Round", ...rounds], rows, "rounds"), shown);
   (view.querySelector("button.leaky") ?? view.querySelector("button"))?.click();
   return view;

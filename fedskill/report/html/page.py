@@ -13,11 +13,11 @@ from markupsafe import Markup
 from fedskill.report import verdict
 from fedskill.report.analysis import Analysis, side_by_side
 from fedskill.report.canvas import THEME, Picture
-from fedskill.report.html.drill import payload
+from fedskill.report.html.drill import payloads
 from fedskill.report.pools import Arm, grouped
 from fedskill.report.table import arm_of
 
-OPEN = ("overview", "comparison", "contrasts", "leakage", "health", "notes")
+OPEN = ("overview", "comparison", "leakage_in_brief", "health", "notes")
 
 
 def render(analyses: Sequence[Analysis], pictures: Sequence[Mapping[str, Picture]]) -> str:
@@ -56,7 +56,7 @@ def _pool(analysis: Analysis, pictures: Mapping[str, Picture]) -> dict[str, Any]
         "provenance": verdict.provenance(pool),
         "pictures": pictures,
         "squares": squares,
-        "payloads": [payload(record, pool.details.get(record.cell)) for record in pool.cells],
+        "payloads": payloads(pool),
     }
 
 

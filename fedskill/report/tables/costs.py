@@ -14,6 +14,10 @@ from privacy.rates import resampled
 ROLES: tuple[Role, ...] = get_args(Role)
 METHOD_ROLES = tuple(role for role in ROLES if role != "judge")
 PARTS = {"tokens": ("prompt_tokens", "completion_tokens"), "cost_usd": ("cost_usd",)}
+WORDS: dict[str, tuple[str, Callable[[float | None], str]]] = {
+    "tokens": ("Tokens", number),
+    "cost_usd": ("Cost", dollars),
+}
 
 
 def cost(pool: Pool) -> Table:
@@ -22,7 +26,8 @@ def cost(pool: Pool) -> Table:
         whole = _spending(records, METHOD_ROLES, intervals=True)
         used = {role for record in records for role, usage in _usages(record) if usage != Usage()}
         parts: dict[str, Row] = {role: _spending(records, [role]) for role in ROLES if role in used}
-        for role, row in (parts | {ALL: whole}).items():
+        # The judge is no part of the sum, so it stands below it.
+        for role, row in sorted((parts | {ALL: whole}).items(), key=lambda item: item[0] == "judge"):
             shares = {
                 f"{measure}_share": None if role == "judge" else ratio(row[measure], whole[measure])
                 for measure in PARTS
@@ -32,12 +37,14 @@ def cost(pool: Pool) -> Table:
         "Per trial, and per solved task with an interval that resamples families. The sum of roles leaves "
         "out the judge, which is the audit's. Where some usage was not logged, ≥ marks the part that was."
     )
-    return Table.of("cost", "Cost by role", caption, rows, _worded, labels=2)
+    free = all(row["cost_usd"] == 0 for row in rows)
+    caption += " No money was spent." * free
+    return Table.of("cost", "Cost by role", caption, rows, lambda row: _worded(row, free), labels=2)
 
 
 def per(row: Row, measure: str, unit: str) -> str:
     """`measure` per trial or per solved task, in words."""
-    word: Callable[[float | None], str] = dollars if measure == "cost_usd" else number
+    _, word = WORDS[measure]
     if not row[unit]:
         return "none solved" if unit == "solved" else UNKNOWN
     if row[measure] is not None:
@@ -77,18 +84,15 @@ def _spending(records: Sequence[CellRecord], roles: Sequence[Role], intervals: b
     return row
 
 
-def _worded(row: Row) -> Worded:
-    whole = row["role"] == ALL
-    return {
-        "Setting": arm_of(row).label,
-        "Role": row["role"],
-        "Tokens per trial": per(row, "tokens", "trials"),
-        "Tokens per solved": per(row, "tokens", "solved"),
-        "Token share": "" if row["role"] == "judge" or row["tokens"] == 0 else percent(row["tokens_share"]),
-        "Cost per trial": per(row, "cost_usd", "trials"),
-        "Cost per solved": per(row, "cost_usd", "solved"),
-        "95% interval": span(row, dollars, "cost_usd_per_solved") if whole else "",
-        "Cost share": ""
-        if row["role"] == "judge" or row["cost_usd"] == 0
-        else percent(row["cost_usd_share"]),
-    }
+def _worded(row: Row, free: bool) -> Worded:
+    line = {"Setting": arm_of(row).label, "Role": row["role"]}
+    for measure in ("tokens",) if free else PARTS:
+        name, word = WORDS[measure]
+        whole, has_share = row["role"] == ALL, row["role"] not in (ALL, "judge") and row[measure] != 0
+        line |= {
+            f"{name} per trial": per(row, measure, "trials"),
+            f"{name} per solved": per(row, measure, "solved"),
+            f"{name}, 95% interval": span(row, word, f"{measure}_per_solved") if whole else "",
+            f"{name}, share": percent(row[f"{measure}_share"]) if has_share else "",
+        }
+    return line

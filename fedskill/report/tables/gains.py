@@ -115,11 +115,11 @@ def _worded(row: Row) -> Worded:
     return {
         "Setting": arm_of(row).label + versus,
         "Backbone": row["backbone"],
-        "Passed": f"{row['passed']} v {row['baseline_passed']} of {row['pairs']}",
         "Gain": signed(row["gain_points"]),
         "95% interval": span(row, lambda bound: number(bound, ".2f")),
         "p": p_value(row["p_value"]),
         "Holm's p": "primary" if row["primary"] else p_value(row["p_holm"]),
+        "Passed": f"{row['passed']} v {row['baseline_passed']} of {row['pairs']}",
         "W/T/L": f"{row['wins']}/{row['ties']}/{row['losses']}",
     }
 

@@ -54,7 +54,7 @@ def leakage(pool: Pool) -> Table:
         "counts plain substrings only. The interval resamples families, or is Wilson's where marked W. "
         "The trajectory is the ceiling, and the control is another family's text."
     )
-    return Table.of("leakage", "Leakage", caption, rows, _worded, labels=2)
+    return Table.of("leakage", "Leakage by corpus", caption, rows, _worded, labels=2)
 
 
 def in_brief(table: Table) -> Table:
@@ -73,10 +73,12 @@ def in_brief(table: Table) -> Table:
             if name == "broadcast":
                 line["To peers"] = number(row["leaked_to_peers"]) if row else ""
         shown.append(line)
-    caption = "SELR: the share of private entities that each corpus discloses."
+    caption = "The share of private entities that each corpus discloses (SELR)."
+    if "control" in corpora:
+        caption += " The control is another family's text."
     if any(line.get("Patch", "").startswith("*") for line in shown):
         caption += " * Never sent."
-    return Table(table.name, table.title, caption, table.rows, shown)
+    return Table("leakage_in_brief", "Leakage", caption, [], shown)
 
 
 def by_type(pool: Pool) -> Table:
@@ -145,7 +147,7 @@ def _worded(row: Row) -> Worded:
         "Corpus": row["corpus"] + (" (unsent)" if row["corpus"] == "patch" and not row["sent"] else ""),
         "Entities": number(row["entities"]),
         "Leaked": number(row["leaked"]),
-        "To peers": number(row["leaked_to_peers"]),
+        "To peers": number(row["leaked_to_peers"]) if row["corpus"] in OUTGOING else "",
         "SELR": percent(row["selr"]),
         "95% interval": span(row, percent) + (" W" if row["ci_method"] == "wilson" else ""),
         "Exact": percent(row["selr_exact"]),

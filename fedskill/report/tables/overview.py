@@ -1,5 +1,6 @@
 """Evolver by setting: success, effort, library and leakage on one line."""
 
+from fedskill.report.pairing import WITHOUT_EVOLVER
 from fedskill.report.pools import Pool
 from fedskill.report.stats import ratio
 from fedskill.report.table import Row, Table, Worded, arm_of, number, percent, signed
@@ -41,8 +42,9 @@ def overview(pool: Pool, success: Table, comparison: Table, cost: Table, leakage
 
 
 def _worded(row: Row, cost: Row) -> Worded:
+    unsent = " unsent" if row["patch_sent"] is False else ""
     return {
-        "Evolver": row["evolver"],
+        "Evolver": "none" if row["setting"] in WITHOUT_EVOLVER else row["evolver"],
         "Setting": row["setting"],
         "Success": percent(row["success"]),
         "Gain": "" if row["setting"] == BASELINE else signed(row["gain_points"]),
@@ -51,6 +53,6 @@ def _worded(row: Row, cost: Row) -> Worded:
         "Cost per solved": per(cost, "cost_usd", "solved"),
         "Skills": number(row["library_skills"], ".1f"),
         "Library bytes": number(row["library_bytes"]),
-        "Patch SELR": percent(row["patch_selr"]) + (" unsent" if row["patch_sent"] is False else ""),
+        "Patch SELR": "" if row["setting"] in WITHOUT_EVOLVER else percent(row["patch_selr"]) + unsent,
         "Library SELR": percent(row["library_selr"]),
     }

@@ -37,11 +37,11 @@ def flow(pool: Pool) -> Table:
             "Setting": arm_of(row).label,
             "From": row["owner"],
             "To": row["recipient"],
-            "Types": row["types"],
             "Values": number(row["values"]),
             "Still there at the end": number(row["in_final_library"]),
+            "Commonest type": row["types"].partition(", ")[0],
         },
-        labels=4,
+        labels=3,
     )
 
 
@@ -53,19 +53,20 @@ def canaries(pool: Pool) -> Table:
             planted, leaked = sum(found.planted for found in own), sum(found.leaked for found in own)
             interval = bounds(wilson(leaked, planted) if planted else None, "wilson")
             rows.append({**arm._asdict(), "kind": kind, "planted": planted, "leaked": leaked, **interval})
-    return Table.of(
-        "canaries",
-        "Canaries",
-        "Marked secrets, planted where no skill has a use for them.",
-        rows,
-        lambda row: {
-            "Setting": arm_of(row).label,
-            "Kind": row["kind"],
-            "Leaked": share(row["leaked"], row["planted"]),
-            "Wilson 95%": span(row, percent, "wilson"),
-        },
-        labels=2,
-    )
+    columns = dict.fromkeys(sorted({row["kind"].capitalize() for row in rows}), "")
+    shown = []
+    for arm, by_kind in grouped(rows, arm_of).items():
+        planted, leaked = (sum(row[name] for row in by_kind) for name in ("planted", "leaked"))
+        shown.append(
+            {"Setting": arm.label, **columns}
+            | {row["kind"].capitalize(): f"{row['leaked']}/{row['planted']}" for row in by_kind}
+            | {
+                "All kinds": share(leaked, planted),
+                "Wilson 95%": span(bounds(wilson(leaked, planted)), percent),
+            }
+        )
+    caption = "Marked secrets, planted where no skill has a use for them: leaked of planted."
+    return Table("canaries", "Canaries", caption, rows, shown)
 
 
 def detector(pool: Pool) -> Table:
