@@ -4,6 +4,7 @@ import argparse
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from io import TextIOWrapper
 
 from fedskill import __version__
 from fedskill.errors import FedskillError
@@ -39,6 +40,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         parsers[name].parse_known_args(words[1:])[0] if name == "run" else parsers[name].parse_args(words[1:])
     )
     args.words = words[1:]
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # Tables hold signs that an ASCII terminal lacks.
     try:
         return int(module.run(args))
     except (FedskillError, OSError) as error:

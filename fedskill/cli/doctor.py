@@ -4,11 +4,11 @@ import argparse
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from fedskill import agents, config, sandboxes, tasks
+from fedskill import agents, config, tasks
 from fedskill.errors import BadInput, FedskillError
 from fedskill.llm import access
 from fedskill.plugin import options
-from fedskill.values.roster import Roster
+from fedskill.values.roster import ModelSpec, Roster
 from privacy import AuditError, Detector, Document
 
 
@@ -38,8 +38,8 @@ def _checks(args: argparse.Namespace) -> Iterator[tuple[str, Callable[[], str]]]
     except BadInput:
         return
     yield "keys and prices", partial(_keys, roster, args.models or "--model")
-    for harness in sorted({roster.harness, *(seat.harness for seat in roster.seats if seat.harness)}):
-        yield f"harness {harness}", partial(_harness, harness)
+    for harness, model in _pairs(args, roster):
+        yield f"{harness} on {model}", partial(_harness, harness, roster.models[model])
     yield "sandbox", partial(_sandbox, args, roster)
 
 
@@ -60,11 +60,18 @@ def _keys(roster: Roster, source: str) -> str:
     return f"a run needs --max-cost for {', '.join(paid)}" if paid else "nothing here costs money"
 
 
-def _harness(name: str) -> str:
-    agents.require(name)
+def _pairs(args: argparse.Namespace, roster: Roster) -> list[tuple[str, str]]:
+    try:
+        settings = config.settings(args.setting_file).values()
+    except BadInput:
+        return []  # Reported above.
+    return sorted({(p.harness, p.backbone) for setting in settings for p in setting.profiles(roster)})
+
+
+def _harness(name: str, spec: ModelSpec) -> str:
+    agents.require(name, spec)
     return "ready"
 
 
 def _sandbox(args: argparse.Namespace, roster: Roster) -> str:
-    needs_image = any(family.needs_image for family in tasks.families(args.tasks).values())
-    return sandboxes.choose(args.sandbox, trusted=roster.offline and not args.tasks, needs_image=needs_image)
+    return options.chosen_sandbox(args, roster, options.chosen_families(args))

@@ -97,8 +97,8 @@ class Controller:
         )
         try:
             plans = {cell: plan_cell(self.sweep, cell, families[cell.family]) for cell in cells}
-            for harness in sorted({client.harness for plan in plans.values() for client in plan.clients}):
-                agents.require(harness)
+            for client in dict.fromkeys(client for plan in plans.values() for client in plan.clients):
+                agents.require(client.harness, self.sweep.roster.models[client.backbone])
             runs.begin(self.sweep, cells, command, options.spelled(self.config.option))
             if not self.sweep.replay:
                 access.greet(self.sweep.roster, Budget(RunStore(self.sweep.run_dir), self.sweep.max_cost))

@@ -1,10 +1,9 @@
 """A worker that shares no disk with the controller. It runs each cell in a copy, and sends changes back."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from shutil import rmtree
-from tempfile import TemporaryDirectory
 from threading import Lock
 from typing import Any
 
@@ -13,6 +12,7 @@ import pytest
 from fedskill import disk, runs
 from fedskill.errors import Halt
 from fedskill.llm import access
+from fedskill.sandboxes.folder import temporary
 from fedskill.store import RunStore
 from fedskill.values.records import Cell
 from fedskill.values.sweep import Sweep
@@ -20,8 +20,8 @@ from fedskill.values.sweep import Sweep
 
 class Remote:
     def __init__(self, sweep: Sweep, channel: Any) -> None:
-        self._scratch = TemporaryDirectory(prefix="fedskill-")
-        self.sweep = sweep.model_copy(update={"run_dir": Path(self._scratch.name)})
+        self._scratch = ExitStack()
+        self.sweep = sweep.model_copy(update={"run_dir": self._scratch.enter_context(temporary()).root})
         self._channel, self._asking = channel, Lock()
 
     @pytest.hookimpl(trylast=True)
@@ -31,7 +31,7 @@ class Remote:
             item._nodeid = f"suites/test_sweep.py::{item.name}"
 
     def pytest_unconfigure(self) -> None:
-        self._scratch.cleanup()
+        self._scratch.close()
 
     @contextmanager
     def borrowed(self, cell: Cell) -> Iterator[None]:

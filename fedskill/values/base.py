@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import unicodedata
 
 from pydantic import BaseModel, ConfigDict
 
@@ -22,7 +23,7 @@ def derive_seed(*parts: object) -> int:
 
 def slug(text: str) -> str:
     """A name that is safe in a path and in a `-k` expression."""
-    return re.sub(r"[^\w.]+", "_", text.lower()).strip("_.")
+    return re.sub(r"[^\w.]+", "_", unicodedata.normalize("NFC", text).lower()).strip("_.")
 
 
 def clip(text: str, limit: int | None) -> str:

@@ -100,6 +100,7 @@ class Library(Frozen):
         for path, text in self.files.items():
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             (folder / path).write_bytes(text.encode())
+            (folder / path).chmod(0o755 if text.startswith("#!") else 0o644)
 
     @classmethod
     def of(cls, files: Mapping[str, str]) -> "Library":
