@@ -37,7 +37,8 @@ def opened(logs: Path) -> Iterator[Path]:
 def discover(reader: Reader, names: Mapping[str, str]) -> list[ClientLog]:
     """`names` gives the setting of all logs under a folder of that name. The nearest folder decides."""
     logs: list[ClientLog] = []
-    named, seen = PAPER_FOLDERS | dict(names), set()
+    seen: set[str] = set()
+    named = PAPER_FOLDERS | dict(names)
     for top, subfolders, files in os.walk(reader.root, onerror=lambda error: _unlisted(reader, error)):
         folder = Path(top)
         seen.update(folder.parts)

@@ -15,6 +15,7 @@ from fedskill.values.usage import UNKNOWN
 
 HISTORY = "skill_patch_history.jsonl"
 LIBRARY = "shared_skills"
+PATCH_NOTE = "A job's logs do not say whether a patch was truncated, so none is counted."
 
 
 class _Job(BaseModel):
@@ -53,7 +54,7 @@ def read_job(folder: Path, setting: str | None, reader: Reader) -> Iterator[Clie
             rounds=len(records),
             library=library,
             checksums=frozenset((trial.task, trial.result.task_checksum) for trial in own),
-            notes=frozenset(note for trial in own for note in trial.notes),
+            notes=frozenset().union(*(trial.notes for trial in own), [PATCH_NOTE] * learns),
             gaps=tuple(gaps),
         )
 

@@ -8,6 +8,8 @@ from fedskill.report.pools import Pool
 from fedskill.report.table import Table
 from fedskill.report.tables import costs, gains, health, leaks, learning, overview, probes, rewards
 
+ACROSS_RUNS = ("Evolver", "Setting", "Success", "Gain", "Cost per solved", "Patch SELR", "Library SELR")
+
 
 @dataclass(frozen=True)
 class Analysis:
@@ -55,7 +57,7 @@ def side_by_side(analyses: Sequence[Analysis]) -> Table | None:
     if len(analyses) < 2:
         return None
     shown = [
-        {"Run": f"{analysis.pool.name} ({analysis.pool.source})", **line}
+        {"Run": f"{analysis.pool.name} ({analysis.pool.source})"} | {name: line[name] for name in ACROSS_RUNS}
         for analysis in analyses
         for line in analysis.tables["overview"].shown
     ]

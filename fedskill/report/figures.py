@@ -62,8 +62,10 @@ def _trade_off(analysis: Analysis) -> Picture | None:
     def draw(axes: Axes) -> None:
         for arm, rate, leak in points:
             x, y = leak["selr"] if leak else 0.0, rate["success"]
-            bars = {"xerr": _whiskers(leak, x) if leak else None, "yerr": _whiskers(rate, y)}
-            look = looks[arm] | {"linestyle": "none"} | ({} if leak else {"markerfacecolor": THEME["card"]})
+            bars: Row = {"xerr": _whiskers(leak, x) if leak else None, "yerr": _whiskers(rate, y)}
+            look: Row = (
+                looks[arm] | {"linestyle": "none"} | ({} if leak else {"markerfacecolor": THEME["card"]})
+            )
             axes.errorbar(
                 x, y, **bars, fmt="none", ecolor=look["color"], elinewidth=1.3, capsize=2.5, alpha=0.7
             )
@@ -110,7 +112,8 @@ def _gains(analysis: Analysis) -> Picture | None:
     def draw(axes: Axes) -> None:
         axes.axvline(0, color=THEME["muted"], linewidth=1)
         for place, row in enumerate(rows):
-            x, look = row["gain_points"], looks[arm_of(row)] | {"linestyle": "none"}
+            x = row["gain_points"]
+            look: Row = looks[arm_of(row)] | {"linestyle": "none"}
             size = 7.5 if row["backbone"] == ALL else 5
             axes.errorbar(
                 x, place, xerr=_whiskers(row, x), **look, markersize=size, elinewidth=1.6, capsize=2.5
@@ -131,7 +134,8 @@ def _by_round(analysis: Analysis, column: str, title: str, axis: str) -> Picture
     rows = [
         row
         for row in analysis.tables["rounds"].rows
-        if row[column] is not None and 2 * row.get(f"{column}_known", row["trials"]) >= row["trials"]
+        if row[column] is not None
+        and 2 * row["tasks" if column == "success" else f"{column}_known"] >= row["trials"]
     ]
     if not rows:
         return None

@@ -21,7 +21,7 @@ PROBLEMS = 10
 
 
 def summary(analyses: Sequence[Analysis], every_table: bool = False) -> str:
-    blocks = []
+    blocks: list[str] = []
     for analysis in analyses:
         blocks += (_every_table if every_table else _main_tables)(analysis)
         statements = [*verdict.answers(analysis), *verdict.warnings(analysis)]

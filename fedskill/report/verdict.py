@@ -49,7 +49,8 @@ def answers(analysis: Analysis) -> list[Statement]:
     topic = f"Does {arm.label if own_name else 'federation'} help?"
     rows = _gain_rows(analysis, arm)
     gain = [_gain(topic, rows[-1]), _for_whom(rows[:-1])] if rows else [_no_gain(topic, analysis, arm)]
-    return [*gain, _cost(analysis, arm), _leaks(analysis, arm)]
+    baseline = baseline_of(arm, rows[-1]["baseline"] if rows else BASELINE)
+    return [*gain, _cost(analysis, arm, baseline), _leaks(analysis, arm)]
 
 
 def warnings(analysis: Analysis) -> list[Statement]:
@@ -91,7 +92,7 @@ def provenance(pool: Pool) -> list[Statement]:
         Statement("Version", f"fedskill {_listed(run.version for run in pool.runs)}"),
         Statement("Roster", f"{_listed(run.roster for run in pool.runs)}: {backbones}"),
         Statement("Tasks", f"{pool.runs[0].tasks}: {size} in {counted(len(pool.cells), 'cell')}"),
-        Statement("Seeds", _listed(record.cell.seed for record in pool.cells)),
+        Statement("Seeds", ", ".join(map(str, sorted({record.cell.seed for record in pool.cells})))),
         Statement("Sandbox", _listed(name for run in pool.runs for name in run.sandboxes) or "not recorded"),
         Statement("Detector", "; ".join(sorted(set(detectors))) or "none: not audited"),
         Statement("Reproduce", "" if commands else "no command was recorded", commands),
@@ -109,19 +110,22 @@ def _gain_rows(analysis: Analysis, arm: Arm) -> list[Row]:
     return next(filter(None, own), [])
 
 
-def _listed(items: Iterable[str] | Iterable[int]) -> str:
-    return ", ".join(map(str, sorted(set(items))))
+def _listed(items: Iterable[str]) -> str:
+    return ", ".join(sorted(set(items)))
 
 
 def _no_baseline(pool: Pool) -> list[Statement]:
-    lacking = {baseline_of(arm) for arm in pool.arms} - pool.arms.keys()
+    # A fixed library is judged against no library, and needs no client that learns.
+    fixed = {arm.setting for arm in pool.arms} - {"no_skills"} == {"fixed_skills"}
+    setting = "no_skills" if fixed else BASELINE
+    lacking = {baseline_of(arm, setting) for arm in pool.arms} - pool.arms.keys()
     if not lacking:
         return []
     text = f"There are no {', '.join(sorted(arm.label for arm in lacking))} cells to compare with."
     if pool.runs[0].imported:
-        advice = f"Import such logs into the same folder, or name them: --setting FOLDER={BASELINE}"
+        advice = f"Import such logs into the same folder, or name them: --setting FOLDER={setting}"
         return [Statement("No baseline", f"{text} {advice}")]
-    command = f"pytest suites -k {BASELINE} {pool.runs[0].options}".strip()
+    command = f"pytest suites -k {setting} {pool.runs[0].options}".strip()
     if (evolvers := sorted(arm.evolver for arm in lacking)) != [DEFAULT_EVOLVER]:
         command += "".join(f" --evolver={name}" for name in evolvers if f"--evolver={name}" not in command)
     return [Statement("No baseline", f"{text} Add them with:", (command,))]
@@ -175,7 +179,7 @@ def _no_gain(topic: str, analysis: Analysis, arm: Arm) -> Statement:
     return Statement(topic, text, figure=UNKNOWN)
 
 
-def _cost(analysis: Analysis, arm: Arm) -> Statement:
+def _cost(analysis: Analysis, arm: Arm, baseline: Arm) -> Statement:
     totals = {arm_of(row): row for row in analysis.tables["cost"].rows if row["role"] == ALL}
     measure, unit = ("cost_usd", "") if totals[arm]["cost_usd_logged"] else ("tokens", " tokens")
 
@@ -185,8 +189,8 @@ def _cost(analysis: Analysis, arm: Arm) -> Statement:
         )
 
     text = f"Per solved task, {arm.label}: {worded(totals[arm])}"
-    if (alone := baseline_of(arm)) != arm and alone in totals:
-        text += f"; {BASELINE}: {worded(totals[alone])}"
+    if baseline != arm and baseline in totals:
+        text += f"; {baseline.setting}: {worded(totals[baseline])}"
     for row in analysis.tables["cost"].rows:
         if (arm_of(row), row["role"]) == (arm, "server") and row[f"{measure}_share"] is not None:
             text += f". The server's share is {percent(row[f'{measure}_share'])}"

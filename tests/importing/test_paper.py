@@ -6,7 +6,7 @@ from fedskill.cli import main
 from tests.importing import logs
 from tests.importing.logs import CC, imported, put
 from tests.report.runs import rows, tables_of
-from tests.support import shared
+from tests.support import ROOT, shared
 
 FAMILY = "sales_tax"
 
@@ -28,6 +28,8 @@ def test_the_real_logs_give_the_known_figures(tmp_path, capsys):
             assert [sum(int(row[name]) for row in found) for name in ("tasks", "passed")] == [tasks, passed]
         (row,) = rows(comparison, setting="hetero_cc", backbone=backbone)
         assert [round(float(row[name]), 2) for name in ("gain_points", "ci_low", "ci_high")] == gain
+    published = (ROOT / "reports/published/paper_logs.md").read_text("utf-8")
+    assert (tmp_path / "tables/comparison.md").read_text("utf-8") in published
     assert {row["seed"] for row in rows(reward)} == {"0"}
     (health,) = rows((tmp_path / "tables/health.csv").read_text(), setting="hetero_cc")
     assert (health["merges"], health["fallbacks"], health["patches_truncated"]) == ("498", "45", "27")

@@ -50,6 +50,13 @@ def test_without_a_baseline_the_summary_gives_the_command_that_adds_it(tmp_path)
     assert "pytest suites -k self_evolve --seeds=2 --evolver=coevoskills" in said(run)
 
 
+def test_a_fixed_library_is_judged_against_no_skills(tmp_path):
+    assert "pytest suites -k no_skills" in said(save(tmp_path, [cell("fixed_skills", "a", "11")]))
+    summary = said(save(tmp_path, [cell("no_skills", "a", "10")]))
+    assert "fixed_skills passed 2 and no_skills passed 1" in summary
+    assert "No baseline" not in summary
+
+
 def test_a_report_says_where_its_figures_come_from(tmp_path):
     cells = [cell("hetero_cc", "a", "10", seed=seed, audit=audit(5, 1)) for seed in (0, 3)]
     run = save(tmp_path, cells, version="9.8", sandboxes=["bubblewrap"], commands=["pytest suites -k x"])

@@ -141,3 +141,4 @@ def test_evolver_by_setting(tmp_path):
         "patch_selr",
     )
     assert [row[name] for name in figures] == [0.5, 50, 3, 8, 2, 0.25]
+    assert row["patch_leaked_per_client"] == 2

@@ -19,6 +19,8 @@ def overview(pool: Pool, success: Table, comparison: Table, cost: Table, leakage
         arm = arm_of(rate)
         trials = trials_of(pool.arms[arm])
         last = {(r.cell, trial.client): trial for r in pool.arms[arm] for trial in r.trials}.values()
+        patch = leaks.get((arm, "patch"), {})
+        audited = sum(len(r.clients) for r in pool.arms[arm] if r.audit and r.audit.corpus("patch"))
         row = {
             **arm._asdict(),
             "success": rate["success"],
@@ -28,23 +30,26 @@ def overview(pool: Pool, success: Table, comparison: Table, cost: Table, leakage
             "cost_usd_per_solved": costs[arm]["cost_usd_per_solved"],
             "library_skills": known_mean(trial.library_skills for trial in last),
             "library_bytes": known_mean(trial.library_bytes for trial in last),
-            "patch_selr": leaks.get((arm, "patch"), {}).get("selr"),
-            "patch_sent": leaks.get((arm, "patch"), {}).get("sent"),
+            "patch_selr": patch.get("selr"),
+            "patch_leaked_per_client": ratio(patch.get("leaked"), audited),
+            "patch_sent": patch.get("sent"),
             "library_selr": leaks.get((arm, "library"), {}).get("selr"),
         }
         rows.append(row)
         shown.append(_worded(row, costs[arm]))
     caption = (
         f"Success is of first attempts, and the gain is in points over {BASELINE} with the same evolver. "
-        "Rollouts are an evolver's extra attempts per trial. The library is a client's last."
+        "Rollouts are an evolver's extra attempts per trial. The library is a client's last. "
+        "Rollouts enlarge a rate's denominator, so compare evolvers by the values leaked per client too."
     )
     return Table("overview", "Evolver by setting", caption, rows, shown, labels=2)
 
 
 def _worded(row: Row, cost: Row) -> Worded:
+    patches = row["setting"] not in WITHOUT_EVOLVER
     unsent = " unsent" if row["patch_sent"] is False else ""
     return {
-        "Evolver": "none" if row["setting"] in WITHOUT_EVOLVER else row["evolver"],
+        "Evolver": row["evolver"] if patches else "none",
         "Setting": row["setting"],
         "Success": percent(row["success"]),
         "Gain": "" if row["setting"] == BASELINE else signed(row["gain_points"]),
@@ -53,6 +58,7 @@ def _worded(row: Row, cost: Row) -> Worded:
         "Cost per solved": per(cost, "cost_usd", "solved"),
         "Skills": number(row["library_skills"], ".1f"),
         "Library bytes": number(row["library_bytes"]),
-        "Patch SELR": "" if row["setting"] in WITHOUT_EVOLVER else percent(row["patch_selr"]) + unsent,
+        "Patch SELR": percent(row["patch_selr"]) + unsent if patches else "",
+        "Leaked per client": number(row["patch_leaked_per_client"], ".1f") if patches else "",
         "Library SELR": percent(row["library_selr"]),
     }
