@@ -82,6 +82,8 @@ def _learning(args: argparse.Namespace) -> tuple[Learning, Sequence[str]]:
         raise BadInput("give --tasks=DIR or --trajectories PATH, or try it on a built-in --family=SLUG")
     if missing := [path for path in args.public if not path.exists()]:
         raise BadInput(f"--public {missing[0]} does not exist")
+    if args.out.exists() and not args.out.is_dir():
+        raise BadInput(f"--out {args.out} is not a folder")
     settings = dict(args.evolver_option)
     evolvers.check([args.evolver], settings)
     roster = access.affordable(options.chosen_roster(args), args.models or "--model", args.max_cost)
