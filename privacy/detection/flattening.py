@@ -12,6 +12,8 @@ _HTML_CELL = re.compile(r"(?is)<t[dh]\b[^<>]*>((?:(?!</?t[dh]\b).)*+)")
 _INSERT = re.compile(r"(?i)insert into [^\s(]+ ?\(([^()]{1,2000})\)\s*values\s*")
 _SQL_ROW = re.compile(r"\(((?:'[^']*+'|[^()'])*+)\)[\s,]*")
 _SQL_CELL = re.compile(r"'((?:[^']|'')*+)'|([^,\s]+)")
+_CARD_LINE = re.compile(r"(?m)^(?:item\d+\.)?(N|ADR|TEL|ORG)(?:;[^:\n]*)?:([^\r\n]*)")
+_CARD_LABELS = {"N": "person", "ADR": "address"}
 _BOX = str.maketrans("│┃║", "|||")
 
 
@@ -54,6 +56,10 @@ def _without_inserts(text: str) -> str:
     return "".join(parts) + text[position:]
 
 
+def _card_line(line: re.Match[str]) -> str:
+    return f"{_CARD_LABELS.get(line[1], line[1])}: {', '.join(filter(None, line[2].split(';')))}"
+
+
 def _unnumbered(lines: list[str]) -> list[str]:
     """Without a file viewer's line numbers. A column that counts the rows has a header above it."""
     numbering = False
@@ -71,6 +77,7 @@ def lines_of(text: str, is_header: Callable[[str], object]) -> list[str]:
     text = _unquoted(text, is_header) if "\\" in text else text
     text = _HTML_TABLE.sub(_html_table, text) if "</t" in text or "</T" in text else text
     text = _without_inserts(text) if "INSERT" in text or "insert into" in text else text
+    text = _CARD_LINE.sub(_card_line, text) if "BEGIN:VCARD" in text else text
     text = text if text.isascii() else text.translate(_BOX)
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     return _unnumbered(lines) if "\t" in text or "→" in text else lines

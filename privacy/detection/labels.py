@@ -101,8 +101,8 @@ _HEADS = {
         region hours tokens ms sec seconds minutes kg mg cm mm km kb mb gb bytes
     """,
     "technical": """
-        sha chunkid hash checksum commit etag encoding mimetype timezone useragent statuscode reasoncode errorcode
-        exitcode returncode countrycode currencycode languagecode linenumber rownumber pagenumber
+        sha chunkid hash checksum commit etag encoding mimetype timezone useragent statuscode reasoncode
+        errorcode exitcode returncode countrycode currencycode languagecode linenumber rownumber pagenumber
         versionnumber
     """,
 }

@@ -124,13 +124,13 @@ def _aligned(lines: list[str], start: int) -> Table:
     header, end = lines[start], start + 1
     if end == len(lines) or len(lines[end]) != len(header) or not _FRAME_HEADER.fullmatch(header):
         return [], start
+    if tables.header_score(header.split()) < 1:
+        return [], start
     cuts = [word.end() for word in re.finditer(r"\S+", header)]
     while end < len(lines) and len(lines[end]) == len(header):
         if any(lines[end][cut - 1] == " " or lines[end][cut : cut + 1].strip() for cut in cuts):
             break
         end += 1
-    if end == start + 1 or tables.header_score(header.split()) < 1:
-        return [], start
     index = r"^\d+ " if header.startswith("  ") else "^"
     body = [re.sub(index, lambda found: " " * len(found[0]), line) for line in lines[start + 1 : end]]
     return [[line[a:b].strip() for a, b in pairwise([0, *cuts])] for line in (header, *body)], end
