@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from fedskill.errors import Outage
@@ -35,7 +36,7 @@ class _Box(LocalBox):
     ) -> None:
         super().__init__(files, environment, mounts, limits)
         self.writable.append("/dev/shm")
-        self._read_only = [*_host_view(), ("--ro-bind", str(files.host(OWN)), OWN)]
+        self._read_only = [*_host_view(Path.cwd()), ("--ro-bind", str(files.host(OWN)), OWN)]
         for name, text in _ETC.items():
             (files.host(OWN) / name).write_text(text)
             self._read_only.append(("--ro-bind", str(files.host(OWN) / name), f"/etc/{name}"))
@@ -61,22 +62,21 @@ class _Box(LocalBox):
 
         As mount points themselves, they cannot be swapped for links that the next command would follow.
         """
-        targets = [Path(step[-1]) for step in self._read_only]
-        return {
-            str(parent)
-            for target in (*targets, *map(Path, self.writable))
-            for parent in target.parents
-            if any(map(parent.is_relative_to, self.writable)) and not any(map(parent.is_relative_to, targets))
-        }
+        sealed = tuple(f"{Path(step[-1])}/" for step in self._read_only)
+        writable = tuple(f"{Path(path)}/" for path in self.writable)
+        inside = [target for target in (*sealed, *writable) if target.startswith(writable)]
+        parents = {f"{parent}/" for target in inside for parent in Path(target).parents}
+        return {path[:-1] for path in parents if path.startswith(writable) and not path.startswith(sealed)}
 
 
-def _host_view() -> list[Step]:
+@cache
+def _host_view(here: Path) -> list[Step]:
     """The system and this Python, less whatever of the project or the user's work lies inside them."""
     links = [path for path in map(Path, _SYSTEM) if path.is_symlink()]
     wanted = {path for path in (*map(Path, _SYSTEM), *interpreter.installation()) if path.exists()}
     wanted -= {Path("/"), *links}
     steps: list[Step] = [("--symlink", str(link.readlink()), str(link)) for link in links]
-    shown = dict.fromkeys(wanted, True) | dict.fromkeys(_private() - wanted, False)
+    shown = dict.fromkeys(wanted, True) | dict.fromkeys(_private(here) - wanted, False)
     for path, visible in shown.items():
         inherited = next((shown[parent] for parent in path.parents if parent in shown), False)
         if visible and not inherited:
@@ -86,8 +86,8 @@ def _host_view() -> list[Step]:
     return steps
 
 
-def _private() -> set[Path]:
-    project, here = Path(__file__).resolve().parents[2], Path.cwd()
+def _private(here: Path) -> set[Path]:
+    project = Path(__file__).resolve().parents[2]
     found = {project}
     for folder in (project, here, *interpreter.package_folders()):
         found |= {folder / name for name in ("tasks_manifest", "fedskill", "reports", ".env")}

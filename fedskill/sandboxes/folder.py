@@ -27,10 +27,12 @@ class Folder:
         path = self.root
         for part in _parts(target):
             path /= part
-            if path.is_symlink() or not path.is_dir():
+            mode = path.lstat().st_mode if os.path.lexists(path) else None
+            if mode is None or not stat.S_ISDIR(mode):
                 path.unlink(missing_ok=True)
                 path.mkdir(exist_ok=True)
-            path.chmod(0o755)
+            if mode != stat.S_IFDIR | 0o755:
+                path.chmod(0o755)
         return path
 
     def replace(self, source: Path, target: str) -> None:

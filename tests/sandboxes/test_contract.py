@@ -192,6 +192,16 @@ def test_a_confined_box_has_only_its_own_loopback_and_none_of_the_users_files(bo
     assert say(box, "tail -n +2 /proc/net/route") == ""
 
 
+@pytest.mark.parametrize("name", CONFINED)
+def test_a_mount_in_the_workspace_can_be_neither_changed_nor_moved_out(name, environment, tmp_path):
+    skills, outside = write(tmp_path / "skills", {"a": "advice"}), write(tmp_path / "outside", {"b": ""})
+    with available(name).open(environment, [Mount(skills, "/app/.cli/skills")]) as box:
+        assert "Read-only" in box.run("echo x >.cli/skills/a", timeout=60).text
+        box.run(f"mv .cli moved && ln -s {outside} .cli", timeout=60)
+        assert say(box, "cat .cli/skills/a moved/skills/a 2>/dev/null; true") == "advice"
+    assert [path.name for path in outside.iterdir()] == ["b"]
+
+
 def test_nothing_outlives_a_killed_run(name, environment):
     available(name)
     command, mark = sleeper()

@@ -13,6 +13,7 @@ from fedskill.parallel import concurrently
 from fedskill.sandboxes.docker import engine
 from fedskill.sandboxes.docker.images import image_for
 from fedskill.values.tasks import Environment
+from tasks_manifest import skillflow
 from tests.sandboxes.machines import available, write
 from tests.tasks.samples import task_folder
 
@@ -64,6 +65,14 @@ def test_a_failed_build_is_an_outage_with_its_cause(api, tmp_path, line, seconds
     environment = Environment(context=context(tmp_path, line), build_timeout=seconds)
     with pytest.raises(Outage, match=cause), available("docker").open(environment):
         pass
+
+
+@pytest.mark.heavy
+def test_skillflows_base_image_is_never_pulled(api, tmp_path, monkeypatch):
+    monkeypatch.setattr(skillflow, "BASE_IMAGES", ("localhost/not-built:1",))
+    environment = Environment(context=context(tmp_path, "# FROM localhost/not-built:1"))
+    with pytest.raises(Outage, match="fedskill tasks image skillflow"):
+        image_for(api, environment)
 
 
 @pytest.mark.heavy

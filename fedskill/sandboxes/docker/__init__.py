@@ -79,6 +79,7 @@ class Docker:
         return {
             "auto_remove": True,
             "init": False,
+            "log_config": {"type": "none"},  # The keeper prints private files.
             "network_mode": "bridge" if environment.network else "none",
             "mem_limit": memory,
             "memswap_limit": memory,
