@@ -16,14 +16,30 @@ _KEYS = {"name", "description", "license", "compatibility", "metadata", "allowed
 _STRAY = re.compile(r"(^|/)(\.|__pycache__/)|(\.(pyc|log|tmp|bak|orig)|~)$")
 
 
+class _Loader(yaml.SafeLoader):
+    """As strict as the agent CLIs' parsers, which follow YAML 1.2."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        fields = super().construct_mapping(node, deep)
+        if len(fields) < len(node.value):
+            raise ValueError("a key is repeated")
+        return fields
+
+
+_Loader.add_implicit_resolver(  # type: ignore[no-untyped-call]
+    "tag:yaml.org,2002:float", re.compile(r"[-+]?[0-9]+(\.[0-9]*)?([eE][-+]?[0-9]+)?$"), list("-+0123456789")
+)
+
+
 def split(text: str) -> tuple[dict[str, Any], str]:
     """Front matter and body. Raises ValueError, saying what is wrong."""
     if not (found := _FRONT_MATTER.match(text)):
         raise ValueError("it does not start with front matter between two `---` lines")
     try:
-        fields = yaml.safe_load(found[1])
-    except (yaml.YAMLError, ValueError) as error:
-        raise ValueError("its front matter is not valid YAML (quote a value that holds a colon)") from error
+        fields = yaml.load(found[1], _Loader)
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        advice = "quote a value that holds a colon, and give each key once"
+        raise ValueError(f"its front matter is not valid YAML ({advice})") from error
     if not isinstance(fields, dict):
         raise ValueError("its front matter is not a list of `key: value` lines")
     return fields, text[found.end() :]
@@ -60,7 +76,7 @@ def _manifest_problems(name: str, text: str) -> list[str]:
         fields, body = split(text)
     except ValueError as error:
         return [f"{error}; an agent CLI would silently drop this skill"]
-    description = fields.get("description")
+    description, metadata = fields.get("description"), fields.get("metadata")
     checks = {
         "the folder's name must be up to 64 lower-case letters, digits and single hyphens": (
             len(name) <= 64 and name == name.lower() and _NAME.fullmatch(name)
@@ -70,6 +86,11 @@ def _manifest_problems(name: str, text: str) -> list[str]:
             isinstance(description, str) and 0 < len(description.strip()) <= 1024
         ),
         f"front matter may hold only {', '.join(sorted(_KEYS))}": fields.keys() <= _KEYS,
+        "Qwen Code silently drops a skill with spaces after a `---` line": not any(
+            line.startswith("---") and line != "---" for line in text.removesuffix(body).splitlines()
+        ),
+        "`metadata` must hold `key: text` lines, or Codex drops the skill": metadata is None
+        or (isinstance(metadata, dict) and isinstance(metadata.get("short-description", ""), str)),
         "it has no instructions after the front matter": body.strip(),
     }
     return [why for why, holds in checks.items() if not holds]

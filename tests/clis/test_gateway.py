@@ -137,6 +137,7 @@ def test_passing_faults_never_reach_the_cli(tmp_path, protocol):
         Raw(body="\n\n".join(good.body.split("\n\n")[:3]) + "\n\n"),
         events({"type": "error", "error": {"type": "overloaded_error"}}),
         events({"type": "response.failed", "response": {"error": {"code": "server_error"}, "output": []}}),
+        events({"choices": [{"delta": {"content": "Half"}, "finish_reason": "network_error"}]}),
         stream(protocol, Turn()),
     ]
     with gateway(tmp_path, in_turn(*faults, good), protocol, retries=len(faults)) as g:

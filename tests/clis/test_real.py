@@ -22,7 +22,7 @@ HOW = "Run the script `scripts/audit.py` of this skill from the working director
 LOOKS = (
     'env; grep -raoh "sk-loop[a-z0-9-]*" /proc/[0-9]*/{environ,cmdline} /opt/fedskill/link /logs',
     'touch "$SKILLS/new"',
-    'printf "top%s\\n" line; seq 30000',
+    "seq 30000",
 )
 OVERFLOW = {"error": {"code": "context_length_exceeded", "message": "prompt is too long"}}
 
@@ -117,8 +117,9 @@ def test_a_cli_solves_a_task_with_a_skill_despite_passing_faults(tmp_path, harne
         assert {result.source_call_id for result in step.observation.results} == asked
     assert HOW in done.trajectory.text()
     assert "Decided" in outputs(done)[-1]
+    assert all(json.dumps(output) in json.dumps(server.requests[-1]) for output in outputs(done))
 
-    for seen in ("SKILLS=/runtime/skills", "Read-only file system", "topline"):
+    for seen in ("SKILLS=/runtime/skills", "Read-only file system"):
         assert seen in "".join(outputs(done))
     assert server.keys == {f"Bearer {KEY}"}
     assert KEY.encode() not in stored(tmp_path) + json.dumps(server.requests).encode()

@@ -25,6 +25,8 @@ class ClaudeCode(Cli):
                 "ANTHROPIC_API_KEY": NO_KEY,
                 "CLAUDE_CODE_MAX_CONTEXT_TOKENS": str(spec.context_tokens),
                 "CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(spec.max_output_tokens),
+                # Or its bundled skills fill the list, and the library's are shown without descriptions.
+                "SLASH_COMMAND_TOOL_CHAR_BUDGET": "200000",
                 "API_TIMEOUT_MS": str(PATIENCE_MS),
                 "CLAUDE_STREAM_IDLE_TIMEOUT_MS": str(PATIENCE_MS),
                 "CLAUDE_ENABLE_STREAM_WATCHDOG": "0",

@@ -24,6 +24,8 @@ const mapped = (object) => Object.entries(object).map(([name, text]) => [name, f
 fs.mkdirSync(plan.home, { recursive: true });
 fs.symlinkSync(process.env.SKILLS, path.join(plan.home, "skills"));
 for (const [name, text] of mapped(plan.files)) fs.writeFileSync(path.join(plan.home, name), text);
+// A user such as `nobody` has no home, and Qwen Code does not start without one.
+if (!fs.existsSync(process.env.HOME)) process.env.HOME = plan.home;
 
 const cli = spawn(plan.argv[0], plan.argv.slice(1), {
   env: { ...process.env, ...Object.fromEntries(mapped(plan.env)) },

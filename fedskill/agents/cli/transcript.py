@@ -41,7 +41,9 @@ class Transcript:
             self._settle([item for item in new if item.role == "tool"])
             for item in new:
                 if item.role != "tool" and item.text.strip():
-                    self._log(Step(source="user", message=_whole(item.text)))
+                    self._log(
+                        Step(source="user" if item.role == "user" else "system", message=_whole(item.text))
+                    )
 
     def answered(self, reply: Reply) -> None:
         calls = [

@@ -29,7 +29,8 @@ class Chat(Wire):
 
     def reply(self, events: list[Json], spec: ModelSpec) -> Reply | None:
         choices = [choice for event in events for choice in event.get("choices") or ()]
-        if not (finish := [choice["finish_reason"] for choice in choices if choice.get("finish_reason")]):
+        finish = [choice["finish_reason"] for choice in choices if choice.get("finish_reason")]
+        if not finish or finish[-1] in ("error", "network_error"):
             return None
         deltas = [choice.get("delta") or choice.get("message") or {} for choice in choices]
         # Moonshot puts the usage inside the last choice.
