@@ -14,6 +14,7 @@ UNSPACED = "\u0e00-\u0eff\u1100-\u11ff\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud
 
 is_unspaced = re.compile(f"[{UNSPACED}]").match
 _CASE_CHANGE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=\D)(?=\d)|(?<=\d)(?=\D)")
+_ASCII_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -45,14 +46,19 @@ class _Widths(dict[int, int]):
 
 _FOLDED = _Folded()
 _WIDTHS = _Widths()
+_PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum())
 
 
 def fold(text: str) -> str:
+    if text.isascii():  # Several times quicker as bytes.
+        return text.encode().translate(None, _PUNCTUATION).lower().decode()
     return text.translate(_FOLDED)
 
 
 def words(text: str) -> list[str]:
     """The folded words of a label or identifier: `payeeName2` has three."""
+    if text.isascii():
+        return [word.lower() for word in _ASCII_WORD.findall(text)]
     spaced = _CASE_CHANGE.sub(" ", unicodedata.normalize("NFC", text))
     return [folded for word in _WORD.findall(spaced) if (folded := fold(word))]
 

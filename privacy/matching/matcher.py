@@ -26,6 +26,8 @@ SEPARATOR = "\n\0\n"
 """No match runs across this."""
 
 _BATCH = 100_000
+_OPENING = 7
+"""The automaton holds only this much of each key, since building it costs more than searching."""
 _WIDE = re.compile("[！-～]")
 _NARROW = {code: code - 0xFEE0 for code in range(ord("！"), ord("～") + 1)}
 
@@ -44,9 +46,10 @@ class Matcher:
                 for day in dates.readings(entity.value):
                     self._days.setdefault(day, []).append(entity)
         self._symbolic = [entity for entity, form in self._keys.pop("", ()) if form == "whole"]
-        self._automaton = ahocorasick.Automaton(ahocorasick.STORE_LENGTH)
+        self._automaton = ahocorasick.Automaton()
         for key in self._keys:
-            self._automaton.add_word(key)
+            if len(key) not in (lengths := self._automaton.get(key[:_OPENING], ())):
+                self._automaton.add_word(key[:_OPENING], (*lengths, len(key)))
         self._automaton.make_automaton()
         self._public = {
             (hit.entity, fold(text[hit.start : hit.end]))
@@ -93,8 +96,11 @@ class Matcher:
         ).text
 
     def _occurring_keys(self, folded: str) -> Iterator[tuple[str, int]]:
-        for last, length in self._automaton.iter(folded) if self._keys else ():
-            yield folded[last + 1 - length : last + 1], last + 1
+        for last, lengths in self._automaton.iter(folded) if self._keys else ():
+            for length in lengths:
+                start = last + 1 - min(length, _OPENING)
+                if len(key := folded[start : start + length]) == length and key in self._keys:
+                    yield key, start + length
 
     def _plain(self, text: str) -> Iterator[Hit]:
         skeleton = Skeleton(text)
