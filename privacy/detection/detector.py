@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 from privacy import lexicon
-from privacy.detection import fullnames, labels, pasted, shapes
+from privacy.detection import cells, fullnames, labels, pasted, shapes
 from privacy.folding import fold
 from privacy.matching.matcher import SEPARATOR, batched
 from privacy.values import Document, Entity, Field
@@ -111,6 +111,7 @@ class _Inventory:
             self.types.setdefault(entity.value, entity.type)
 
     def _add_text(self, text: str, depth: int) -> None:
+        text = cells.uncoloured(text)
         if depth:
             fields, text = pasted.split_tables(text)
             self._add_fields(fields, depth - 1)
@@ -123,7 +124,8 @@ class _Inventory:
         return self._own_labels.get(fold(label)) if self._own_labels else None
 
     def _add_pair(self, label: str, value: str) -> bool:
-        kind = self._own_type(label) or shapes.typed(labels.type_of(label), value)
+        value = cells.restored(promised := labels.type_of(label), value)
+        kind = self._own_type(label) or shapes.typed(promised, value)
         if kind == "person" and (part := fullnames.part_of(label)) and not self._own_type(label):
             self._halves.append((part, value))
         elif kind and kind != "ignore":
@@ -146,9 +148,10 @@ class _Inventory:
         promised = labels.type_of(field.label)
         if promised is None and (field.label or field.values[3:]):
             promised = self._guess(field)
-        kinds = [shapes.typed(promised, value) for value in field.values]
+        values = [cells.restored(promised, value) for value in field.values]
+        kinds = [shapes.typed(promised, value) for value in values]
         people = kinds.count("person") > max(1, 0.7 * len(kinds))
-        for value, kind in zip(field.values, kinds, strict=True):
+        for value, kind in zip(values, kinds, strict=True):
             if kind or (people and shapes.may_be_person(value)):
                 self.types.setdefault(value, kind or "person")
             elif (

@@ -4,6 +4,8 @@ import html
 import re
 from collections.abc import Callable
 
+from privacy.detection.cells import uncoloured
+
 _NUMBERED = re.compile(r" *(\d{1,7})[\t→]")
 _ESCAPE = re.compile(r"\b[A-Z]:\\[^\s\"]*|(?:\\u[0-9a-fA-F]{4})+|\\[nrt\"\\]")
 _QUOTED = re.compile(r"""(?<![^\s:=(\[,])(["'])((?:(?!\1)[^\\\n]|\\.)*+)\1?""")
@@ -32,7 +34,7 @@ def _unquoted(text: str, is_header: Callable[[str], object]) -> str:
         first, newline, _ = literal[2].partition("\\n")
         return f"\n{literal[2]}\n" if newline and is_header(_ESCAPE.sub(_unescape, first)) else literal[0]
 
-    return _ESCAPE.sub(_unescape, _QUOTED.sub(freed, text) if "\\n" in text else text)
+    return uncoloured(_ESCAPE.sub(_unescape, _QUOTED.sub(freed, text) if "\\n" in text else text))
 
 
 def _as_lines(rows: list[list[str]]) -> str:
