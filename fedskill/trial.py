@@ -54,8 +54,10 @@ class Trials:
         guidance: str = "",
         sealed: bool = False,
         spent: Usage | None = None,
+        notes: tuple[str, ...] = (),
     ) -> Experience:
-        """`extra` names an attempt other than the round's scored one. `spent` went on preparing it.
+        """`extra` names an attempt other than the round's scored one. `spent` and `notes` are from
+        preparing it.
 
         A `sealed` attempt has its skills digested, as the agent sees them, before and after.
         """
@@ -86,6 +88,7 @@ class Trials:
             verdict=verdict,
             usage=model.usage + (spent or Usage()),
             skills_changed=changed,
+            notes=notes,
         )
         self.store.put(key("trial", self.client.id, round, extra), trial)
         return Experience(trial=trial, trajectory=log.trajectory)

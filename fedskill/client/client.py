@@ -68,13 +68,19 @@ class Client:
         with temporary() as scratch:
             task, truth = self.family.task(self.tasks[round - 1], self.seed, self.profile.seat, scratch.root)
             self.trials.store.put(key("truth", self.profile.id, round), truth)
-            desk = Desk(self.models, self.profile, seed, self.memory, self.allowance)
+            desk = Desk(self.models, self.profile, seed, self.memory, Allowance())
             briefing = Briefing(library=self.library)
             if isinstance(self.evolver, Selector):
                 briefing = self.evolver.select(task.instruction, self.library, desk)
             model = self.models.open(self.profile.backbone, "agent", self.profile.id, seed)
             return self.trials.run(
-                task, briefing.library, model, round, guidance=briefing.guidance, spent=desk.usage
+                task,
+                briefing.library,
+                model,
+                round,
+                guidance=briefing.guidance,
+                spent=desk.usage,
+                notes=tuple(sorted(desk.notes)),
             )
 
     def learn(self, experience: Experience, round: int) -> Lesson | None:
@@ -114,7 +120,7 @@ class Client:
             "usage": usage,
             "rollouts": bench.rollouts_used,
             "truncated": lesson.truncated or bench.truncated,
-            "notes": tuple(sorted({*lesson.notes, *bench.notes})),
+            "notes": tuple(sorted({*experience.trial.notes, *lesson.notes, *bench.notes})),
         }
         return lesson.model_copy(update=measured)
 

@@ -34,6 +34,8 @@ class Trial(Frozen):
     usage: Usage
     skills_changed: bool = False
     """Looked for in a sealed attempt only."""
+    notes: tuple[str, ...] = ()
+    """From the choice of its skills. They join the round's lesson."""
 
 
 class Experience(Frozen):

@@ -90,6 +90,13 @@ def test_only_retrieved_skills_are_injected_and_a_model_reranks_many(stage):
     assert trial.usage.calls == 3
 
 
+def test_a_failed_reranking_leaves_the_nearest_three_and_is_reported(stage):
+    files = {path: text for name in "abcd" for path, text in library(RIGHT, f"totals-{name}").files.items()}
+    client = client_of(stage, {"Ranking": [{"skills": ["other"]}]}, start=Library.of(files))
+    assert len(client.attempt(1).trial.ending.skills_listed) == 3
+    assert "`rerank`" in learn(client).notes[0]
+
+
 def test_an_embedder_in_the_roster_decides_retrieval(stage):
     client = client_of(stage, start=Library.of(library("A.").files | library("B.", "baking", "Bread.").files))
     client.models.roster = Roster.model_validate(

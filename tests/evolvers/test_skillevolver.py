@@ -35,7 +35,7 @@ def edits(*texts):
 def test_each_rollout_gets_its_own_note_and_a_tried_version_is_promoted(stage):
     client, lesson = evolve(stage)
     assert RIGHT in text_of(client)
-    assert (lesson.rollouts, lesson.notes, lesson.memory) == (4, (), "totals")
+    assert (lesson.rollouts, lesson.notes) == (4, ())
     noted = {
         request for request in stage.asked("agent") if "<guidance>" in request and "assistant" not in request
     }

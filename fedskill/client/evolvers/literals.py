@@ -26,32 +26,45 @@ class Flag:
 
 @dataclass(frozen=True)
 class Literals:
+    names: frozenset[str]
+    """Of the files."""
     values: frozenset[str]
-    """File names, and whatever has a digit, an @ or several capitalised words. Flagged anywhere."""
+    """Whatever has a digit, an @ or several capitalised words."""
     fields: frozenset[str]
     """Column names, keys and plain cells. These are ordinary words, so only a script's strings count."""
+    instruction: str
+    shared: str
+    """Another instance of the problem. What it holds too is a convention of the work, and may stay."""
 
     @classmethod
     def of(cls, inputs: Sequence[Document], instruction: str, other: Sequence[Document] = ()) -> "Literals":
-        """What an `other` instance of the problem shares is a convention of the work, and may stay."""
-        fields = {text for d in inputs for field in d.fields or () for text in (field.label, *field.values)}
-        found = {value for document in inputs for value in _VALUE.findall(document.text)}
-        values = {value for value in found if re.search(r"[\d@ ]", value)}
-        shared = "\n".join(document.text for document in other)
-        names = {name for d in inputs if "." in (name := PurePosixPath(d.name).name)}
         return cls(
-            frozenset(v for v in {v for v in values if v not in shared} | names if len(v) >= SHORTEST),
-            frozenset(f for f in fields if len(f) >= SHORTEST and f not in shared and f not in instruction),
+            frozenset(name for d in inputs if "." in (name := PurePosixPath(d.name).name)),
+            frozenset(v for d in inputs for v in _VALUE.findall(d.text) if re.search(r"[\d@ ]", v)),
+            frozenset(
+                text for d in inputs for field in d.fields or () for text in (field.label, *field.values)
+            ),
+            instruction,
+            "\n".join(document.text for document in other),
         )
 
     def flags(self, files: Mapping[str, str]) -> Iterator[Flag]:
         for path, text in files.items():
-            for value in sorted(value for value in self.values if value in text):
-                if re.search(rf"(?<!\w)(?<!\d\.){re.escape(value)}(?!\w|\.\d)", text):
+            held = sorted(one for one in self.names | self.values if _holds(text, one))
+            for value in held:
+                if value in self.names or not _holds(self.shared, value):
                     yield Flag(path, "a file name or value of this one task", value)
             strings = {found[2] for found in _QUOTED.finditer(text)} if is_script(path) else set()
-            for field in sorted(strings & self.fields - self.values):
-                yield Flag(path, "a field of this one task, assumed without looking", field)
+            for field in sorted(strings.intersection(self.fields).difference(held)):
+                if len(field) >= SHORTEST and not _holds(f"{self.instruction}\n{self.shared}", field):
+                    yield Flag(path, "a field of this one task, assumed without looking", field)
+
+
+def _holds(text: str, literal: str) -> bool:
+    """Whole, and not as part of a longer word or number."""
+    if len(literal) < SHORTEST or literal not in text:
+        return False
+    return re.search(rf"(?<!\w)(?<!\d\.){re.escape(literal)}(?!\w|\.\d)", text) is not None
 
 
 def is_script(path: str) -> bool:

@@ -115,7 +115,7 @@ class _Run:
         library = self.bank.library
         for step in fault.steps:
             blamed = faults.link(self.bench, fault, step, library, self.retriever, self.options.blame)
-            for name in blamed or [None]:
+            for name in blamed or [""]:
                 candidate = propose(self.bench, fault, step, library, name, self.rejected)
                 if candidate and self._adopt(candidate):
                     return

@@ -58,13 +58,13 @@ class Revision(BaseModel):
 
 
 def propose(
-    desk: Desk, fault: Fault, step: Step, library: Library, name: str | None, rejected: Sequence[Rejection]
+    desk: Desk, fault: Fault, step: Step, library: Library, name: str, rejected: Sequence[Rejection]
 ) -> Candidate | None:
-    """A revision of the skill `name`, or a new skill. A duplicate or a rejected one is `None`."""
+    """A revision of the skill `name`, or else a new one. A duplicate or a rejected one is `None`."""
     earlier = [rejection for rejection in rejected if not rejection.is_lesson]
     values = {"fault": fault, "trial": fault.experience.trial, "steps": [step]}
     values |= {"rejected": earlier[-SHOWN_REJECTIONS:]}
-    if name is None:
+    if not name:
         candidate = Question("skilladaptor", "generate").put(
             desk,
             fault.model,

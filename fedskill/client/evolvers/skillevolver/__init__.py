@@ -29,9 +29,7 @@ class SkillEvolver(Frozen):
         inputs = bench.inputs(exercises[0])
         other = () if exercises[0] == scored else bench.inputs(scored)
         literals = Literals.of(inputs, exercises[0].instruction, other)
-        # The server may have merged last round's skill into another.
-        name = bench.memory if bench.memory in library.skills else ""
-        run = _Run(self, bench, Brief(exercises[0], inputs, library, name), literals)
+        run = _Run(self, bench, Brief(exercises[0], inputs, library), literals)
         with suppress(Exhausted):
             for number in range(self.refinements):
                 if run.refine(number):
@@ -39,7 +37,7 @@ class SkillEvolver(Frozen):
         promoted = Patch()
         with suppress(Exhausted):
             promoted = run.promote(library, exercises[-1])
-        return Lesson(patch=promoted, memory=run.brief.skill, status="ok" if run.edited else "lost")
+        return Lesson(patch=promoted, status="ok" if run.edited else "lost")
 
 
 @dataclass

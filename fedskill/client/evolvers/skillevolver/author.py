@@ -22,7 +22,7 @@ class Brief:
     inputs: Sequence[Document]
     library: Library
     """The latest version that passed the audit."""
-    skill: str
+    skill: str = ""
     """The one skill that this run writes. The first step to name it fixes it."""
 
 
