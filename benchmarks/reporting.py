@@ -51,7 +51,7 @@ def measure_page(sweep: Path) -> list[Line]:
             megabytes = (run / "report.html").stat().st_size / 1e6
             lines += [
                 (f"{cells:,} cells: write the report", f"{writing:.1f} CPU-s", ""),
-                (f"{cells:,} cells: open its page of {megabytes:.0f} MB", f"{opening:.1f} s", ""),
+                (f"{cells:,} cells: open its page of {megabytes:.1f} MB", f"{opening:.1f} CPU-s", ""),
                 (f"{cells:,} cells: the slowest drill-down", f"{drilling:.2f} s", ""),
             ]
     return lines
@@ -90,14 +90,16 @@ def _reporting(run: Path, repeats: int) -> float:
 
 
 def _browsing(page_file: Path) -> tuple[float, float]:
-    """Seconds to load the page, and to open and lay out the slowest square of its heat map."""
+    """The renderer's CPU seconds to load the page, and the seconds to open its slowest square."""
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as driver:
         page = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page(offline=True)
-        start = time.perf_counter()
+        tools = page.context.new_cdp_session(page)
+        tools.send("Performance.enable")
         page.goto(page_file.as_uri(), timeout=0)
-        opening = time.perf_counter() - start
+        metrics = tools.send("Performance.getMetrics")["metrics"]
+        opening = next(metric["value"] for metric in metrics if metric["name"] == "ProcessTime")
         slowest = page.evaluate(
             """() => Math.max(...[...document.querySelectorAll(".heat button")].map((square) => {
               const start = performance.now();

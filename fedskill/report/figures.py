@@ -122,6 +122,7 @@ def _gains(analysis: Analysis) -> Picture | None:
         axes.set_yticks(range(len(rows)), [label(name) for name in names], color=THEME["ink"])
         axes.set_ylim(len(rows) - 0.5, -0.5)
         axes.grid(axis="y", visible=False)
+        axes.locator_params(axis="x", nbins=6)
         axes.set_xlabel("Points of first attempts passed")
 
     caption = "Paired on family, task, seed and client. Bars are 95% t intervals over families."

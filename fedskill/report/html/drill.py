@@ -13,7 +13,7 @@ from fedskill.values.records import CellDetail, CellRecord
 
 DIFFS = ("patch_diff", "broadcast_diff")
 TEXT_BUDGET = 40_000_000
-"""Characters of diffs and leaks in one pool's page. A browser opens this much in about a second."""
+"""Characters of diffs and leaks in one pool's page."""
 FEW_LEAKS = 3
 
 
