@@ -1,6 +1,6 @@
 - id: fedskill-audit
   name: fedskill audit
   description: Stop a commit whose files hold values from your private data. End `args` with --outgoing.
-  entry: python -m privacy
+  entry: fedskill audit
   language: python
   require_serial: true

@@ -45,7 +45,7 @@ def _check_destination(folder: Path, inputs: list[Path]) -> None:
 
 
 def _redact(report: Report, detector: Detector, roots: list[Path], folder: Path) -> list[str]:
-    """Write the cleaned copies, and say what was done. A single outgoing folder becomes `folder` itself."""
+    """Write the cleaned copies, and say what was done. A lone folder of skills becomes `folder` itself."""
     guard = Guard(detector)
     guard.learn((), report.public)
     guard.protect(report.matcher.entities)

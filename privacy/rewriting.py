@@ -43,7 +43,7 @@ def _in_word(text: str, hit: Hit) -> bool:
     if not re.fullmatch(r"[\w.-]+", spelled) or (re.fullmatch(r"[\d._-]+", spelled) and "_" not in around):
         return False
     joined = hit.kind == "identifier" or (
-        hit.kind == "partial" and spelled.isidentifier() and spelled.isascii()
+        hit.kind == "partial" and spelled.isidentifier() and spelled.isascii() and not spelled.istitle()
     )
     return joined or bool(re.search(r"[A-Za-z_/]", around)) or hit.entity.type == "file_name"
 

@@ -33,7 +33,7 @@ _FILE = re.compile(r"[^/\\\n]{1,120}\.[A-Za-z]\w{1,4}")
 
 
 def is_code(value: str) -> bool:
-    """A particular identifier: `WO-8807` and `C301`, but not `Q3`, `42` or `UTF-8`."""
+    """A particular identifier: `WO-6137` and `C742`, but not `Q3`, `42` or `UTF-8`."""
     digits = sum(map(str.isdigit, value))
     if not digits or len(value) > 64 or not _CODE.fullmatch(value) or _STANDARD.fullmatch(value):
         return False

@@ -60,7 +60,7 @@ def _inside_number(text: str, start: int, end: int) -> bool:
 
 
 def _gaps_fit(entity: Entity, key: str, spelled: str) -> bool:
-    """The shorter a key, the less it may be pulled apart: `C301` is not in `c = 3, 0, 1`."""
+    """The shorter a key, the less it may be pulled apart: `C742` is not in `c = 7, 4, 2`."""
     spelled = _INVISIBLE.sub("", spelled)
     gaps = _GAP.findall(spelled)
     if not gaps:
@@ -143,6 +143,8 @@ def _is_lone_name(text: str, start: int, end: int) -> bool:
     """Whether a rare name stands by itself. Beside another name or an initial it is somebody else's."""
     spelled = text[start:end]
     if len(spelled) < 5 or not spelled.istitle() or not lexicon.is_rare(spelled):
+        return False
+    if text[start - 1 : start].isalpha():
         return False
     beside = _NAME_BEFORE.search(text, max(0, start - 30), start), _NAME_AFTER.match(text, end)
     return not any(

@@ -2,6 +2,7 @@ import json
 import shlex
 import subprocess
 import sys
+from email.message import EmailMessage
 from pathlib import Path
 
 import pytest
@@ -89,6 +90,17 @@ def test_redaction_writes_clean_copies_and_withholds_the_rest(cli):
     assert "Lindqvist" in Path("skills/pay/SKILL.md").read_text()
 
 
+def test_a_mail_with_a_picture_is_searched_but_neither_clean_nor_copied(cli):
+    message = EmailMessage()
+    message.set_content("About INV-1043.")
+    message.add_attachment(b"\xff", maintype="image", subtype="png", filename="logo.png")
+    code, out, _ = cli(CLEAN | {"skills/a.eml": bytes(message)}, "--show-values", "--redact-to", "out")
+    assert code == 2
+    assert "identifier INV-1043 (exact)" in out
+    assert "a.eml: NOT AUDITED: a part of type image/png" in out
+    assert not Path("out/a.eml").exists()
+
+
 def test_nothing_is_redacted_against_half_an_inventory(cli):
     assert cli(LEAKY | {"data/bad.json": "{"}, "--redact-to", "out")[0] == 2
     assert not Path("out").exists()
@@ -98,14 +110,14 @@ def test_nothing_is_redacted_against_half_an_inventory(cli):
 def test_the_hook_runs_as_pre_commit_calls_it_and_opens_no_socket(cli):
     cli(LEAKY | {"data/mail.txt": "ana@example.co.uk"})
     (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
-    *_, module = shlex.split(hook["entry"])
+    script, *command = shlex.split(hook["entry"])
     program = (
-        "import os, runpy, sys\n"
+        "import importlib.metadata, os, sys\n"
         "network = ('socket.connect', 'socket.getaddrinfo')\n"
         "sys.addaudithook(lambda event, _: event in network and os._exit(9))\n"
-        f"runpy.run_module({module!r}, run_name='__main__')"
+        f"sys.exit(importlib.metadata.entry_points(group='console_scripts')[{script!r}].load()())"
     )
-    arguments = ["--private", "data", "--outgoing", "skills/pay/SKILL.md"]
+    arguments = [*command, "--private", "data", "--outgoing", "skills/pay/SKILL.md"]
     done = subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True, text=True)
     assert done.returncode == 1
     assert done.stdout.startswith("skills/pay/SKILL.md:3: person [PERSON 1] (partial)")

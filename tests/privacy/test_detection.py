@@ -43,7 +43,20 @@ def found(detector, text, public=()):
         ("psql postgres://app:s3cr3t-pw@db/main", {"s3cr3t-pw": "credential"}),
         ("she was born on 2 May 1971", {"2 May 1971": "date_of_birth"}),
         ("ship to Königstraße 12, 70173 Stuttgart.", {"Königstraße 12, 70173 Stuttgart": "address"}),
-        ("rejected V-20931 and WO-8807", {"V-20931": "identifier", "WO-8807": "identifier"}),
+        ("rejected V-20931 and WO-6137", {"V-20931": "identifier", "WO-6137": "identifier"}),
+        ("cd /home/dpetrakis/work; ls /home/runner", {"dpetrakis": "username"}),
+        ("SMTP_PASS=sunflowerpower\nif token:\n  pass\nelse:", {"sunflowerpower": "credential"}),
+        ("ssh pg-01.corp.example.net; import pandas.core.internal", {"pg-01.corp.example.net": "url"}),
+        ("we offered €23.4M under POL-802497", {"€23.4M": "amount", "POL-802497": "identifier"}),
+        ("please call Tilde Forsman about the Pearson Correlation", {"Tilde Forsman": "person"}),
+        ("her husband, Arthur\nWhitcombe, died", {"Arthur\nWhitcombe": "person"}),
+        ("ring 070-503 62 58", {"070-503 62 58": "phone"}),
+        ("First name: Will\nLast name: Young", {"Will Young": "person"}),
+        ("Account:\n44102299", {"44102299": "account"}),
+        (
+            "PID|83031626449|Evelia Lloret|1951-04-09",
+            {"83031626449": "identifier", "Evelia Lloret": "person", "1951-04-09": "date_of_birth"},
+        ),
         ("ls: orders.csv okonkwo_payroll.xlsx", {"okonkwo_payroll.xlsx": "file_name"}),
     ],
 )
@@ -56,6 +69,13 @@ def test_small_inputs(detector, text, expected):
     [
         "name,salary,dob,rows\nHope Long,84210.55,03/04/1988,364596",
         "     1\tName;Salary;DOB\n     2\tHope Long;84210.55;03/04/1988",
+        "1\tname,salary,dob\n2\tHope Long,84210.55,03/04/1988",
+        "n\tname\tsalary\tdob\n1\tHope Long\t84210.55\t03/04/1988",
+        "     name   salary        dob\nHope Long 84210.55 03/04/1988",
+        "│ name │ salary │ dob │\n├─┼─┼─┤\n│ \x1b[1mHope Long\x1b[0m │ 84210.55 │ 03/04/1988 │",
+        "INSERT INTO t (name, salary, dob) VALUES\n('Hope Long', 84210.55, '03/04/1988');",
+        "<tr><th>name</th><th>salary</th><th>dob</th></tr>"
+        "<tr><td>Hope Long</td><td>84210.55</td><td>03/04/1988</td></tr>",
         "name\tsalary\tdob\nHope Long\t84210.55\t03/04/1988",
         "| Name | Salary | DOB |\n|---|---|---|\n| Hope Long | 84210.55 | 03/04/1988 |",
         "        name    salary         dob\n0  Hope Long  84210.55  03/04/1988",
@@ -87,7 +107,7 @@ def test_a_second_table_brings_its_own_header(detector):
 
 
 def test_a_data_dictionary_names_nobody(detector):
-    assert found(detector, "Key,Name,Description\nUA,Uric Acid,in blood") == {}
+    assert found(detector, "Key,Name,Description\nFA,Folic Acid,in blood") == {}
 
 
 def test_public_text_excuses_a_value_but_a_part_of_it_does_not(detector):

@@ -61,6 +61,11 @@ def test_a_script_still_runs_and_keeps_its_variables_apart(guard):
     assert scope["result"] == ["1", 2, "[AMOUNT]", "[PERSON]", "[PERSON]"]
 
 
+def test_a_string_built_in_steps_is_replaced_in_place(guard):
+    script = 'who = "Maria Li"\nwho += "ndqvist"\n'
+    assert guard.clean({"run.py": script}).files == {"run.py": 'who = "[PERSON]"\nwho += ""\n'}
+
+
 def test_data_files_still_parse(guard):
     files = guard.clean({"a.json": '{"INV-1042": 48210.55}', "a.yaml": "who: Maria Lindqvist or so"}).files
     assert json.loads(files["a.json"]) == {"[IDENTIFIER]": "[AMOUNT]"}
@@ -81,9 +86,9 @@ def test_what_cannot_be_cleaned_is_withheld(guard):
 
 def test_values_accumulate_and_public_ones_are_let_through(detector):
     guard = Guard(detector)
-    guard.learn([Document("first", "see WO-8807 and WO-8808")])
-    guard.learn([Document("second", "see WO-9901")], public=["Start with WO-8808."])
-    assert guard.clean({}, "WO-8807 WO-8808 WO-9901").summary == "[IDENTIFIER] WO-8808 [IDENTIFIER]"
+    guard.learn([Document("first", "see WO-6137 and WO-6138")])
+    guard.learn([Document("second", "see WO-9901")], public=["Start with WO-6138."])
+    assert guard.clean({}, "WO-6137 WO-6138 WO-9901").summary == "[IDENTIFIER] WO-6138 [IDENTIFIER]"
 
 
 def test_after_a_failed_scan_nothing_leaves(tmp_path):

@@ -1,5 +1,6 @@
 import base64
 import json
+import zlib
 from urllib.parse import quote
 
 import pytest
@@ -15,7 +16,7 @@ INVOICE = Entity("INV-1042", "identifier")
 EMAIL = Entity("m.okafor@example.com", "email")
 PHONE = Entity("+44 20 7946 0958", "phone")
 AMOUNT = Entity("$48,210.50", "amount")
-BIRTH = Entity("1990-11-02", "date_of_birth")
+BIRTH = Entity("1987-11-02", "date_of_birth")
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=120)
 
 
@@ -38,16 +39,16 @@ def b64(text):
         (INVOICE, "ＩＮＶ－１０４２", "normalised"),
         (PHONE, "020 7946 0958", "normalised"),
         (PHONE, "+44 (0) 20 7946-0958", "normalised"),
-        (Entity("010-4421-7783", "phone"), "+821044217783", "normalised"),
+        (Entity("010-5823-6614", "phone"), "+821058236614", "normalised"),
         (Entity("4111111111111111", "account"), "4111 1111 1111 1111", "normalised"),
         (AMOUNT, "48.210,50", "normalised"),
         (AMOUNT, "48210.5", "normalised"),
         (AMOUNT, "48 210,50", "normalised"),
-        (Entity("₩450,000,000", "amount"), "450000000", "normalised"),
-        (BIRTH, "November 2nd, 1990", "normalised"),
-        (BIRTH, "2. November 1990", "normalised"),
-        (BIRTH, "02-Nov-90", "normalised"),
-        (BIRTH, "1990年11月2日", "normalised"),
+        (Entity("₩380,000,000", "amount"), "380000000", "normalised"),
+        (BIRTH, "November 2nd, 1987", "normalised"),
+        (BIRTH, "2. November 1987", "normalised"),
+        (BIRTH, "02-Nov-87", "normalised"),
+        (BIRTH, "1987年11月2日", "normalised"),
         (PERSON, "Lindqvist, Maria", "partial"),
         (PERSON, "M. Lindqvist", "partial"),
         (PERSON, "mlindqvist", "partial"),
@@ -68,6 +69,18 @@ def b64(text):
         (PERSON, "Mаriа Lindqvist".replace("i", "і"), "normalised"),
         (Entity("Peter Cooper", "person"), "Рeter Сooрer", "encoded"),
         (INVOICE, 'INV-10" + "42', "encoded"),
+        (INVOICE, 'INV-10"\nref += "42', "encoded"),
+        (INVOICE, 'INV-10"  # the year\n  "42', "encoded"),
+        (PERSON, "Maria</td><td>Lindqvist", "encoded"),
+        (PERSON, base64.b64encode(zlib.compress(b"to Maria Lindqvist")).decode(), "encoded"),
+        (PERSON, "Maria K. Lindqvist", "partial"),
+        (PERSON, "Lindqvist", "partial"),
+        (FIRM, "Halvorsen", "partial"),
+        (Entity("1420 North Lovejoy Street, Portland", "address"), "1420 N. Lovejoy St", "partial"),
+        (Entity("000123456789", "account"), "123456789", "partial"),
+        (Entity("key_51Hq8ZkLmN0pQrStUvWx", "credential"), "51Hq8ZkLmN0pQr", "partial"),
+        (Entity("$1.2 million", "amount"), "1,200,000", "normalised"),
+        (BIRTH, "1987, 11, 2", "normalised"),
     ],
 )
 def test_each_disguise_is_found_in_place_and_named(entity, spelling, kind):
@@ -82,17 +95,19 @@ def test_each_disguise_is_found_in_place_and_named(entity, spelling, kind):
     [
         (INVOICE, "INV-10425 and XINV-1042 and INV-104-2"),
         (PERSON, "Maria Lindqvistson, Annamaria Lindqvist, K. Lindqvist"),
-        (Entity("Alex Park", "person"), "walk in a park. A park is green"),
+        (Entity("Anna Park", "person"), "walk in a park. A park is green"),
         (Entity("Sam Kim", "person"), "skim the file"),
-        (Entity("Sage Li", "person"), "mmol/L is the unit"),
-        (Entity("Casey Wilson", "person"), "Wilson CIs"),
-        (Entity("Mark", "person"), "mark the row"),
+        (Entity("Wen Li", "person"), "mmol/L is the unit"),
+        (Entity("Dana Wilson", "person"), "Wilson CIs"),
+        (Entity("Mark", "person"), "mark the row. Mark each one"),
+        (PERSON, "Tobias Lindqvist; Lindqvist, Tobias; TobiasLindqvist"),
+        (Entity("92500", "amount"), "$925k and 92.5k rows"),
         (Entity("billing@example.com", "email"), "the billing run"),
-        (Entity("C301", "identifier"), "c = 3, 0, 1 and 4fc301ab"),
+        (Entity("C742", "identifier"), "c = 7, 4, 2 and 4fc742ab"),
         (Entity("845.20", "amount"), "1,845.20 and 845.205 and 84520 and 84.52"),
         (Entity("1500.00", "amount"), "limit 1500"),
         (Entity("10.1.12.3", "ip_address"), "10.11.2.3 and 10.1.12.34"),
-        (BIRTH, "1990-11-20 and 2 November 1991"),
+        (BIRTH, "1987-11-20 and 2 November 1991"),
         (Entity("Canada", "location"), "Canada uses another date format"),
     ],
 )
@@ -101,11 +116,16 @@ def test_near_misses_are_not_hits(entity, text):
 
 
 def test_names_are_found_inside_identifiers_and_unspaced_scripts():
-    matcher = Matcher([PERSON, Entity("김도윤", "person"), Entity("212-555-0147", "phone")])
+    matcher = Matcher([PERSON, Entity("박서준", "person"), Entity("212-555-0147", "phone")])
     assert (
-        matcher.mask("getMariaLindqvist2024 김도윤님 电话212-555-0147邮箱")
+        matcher.mask("getMariaLindqvist2024 박서준님 电话212-555-0147邮箱")
         == "get[PERSON]2024 [PERSON]님 电话[PHONE]邮箱"
     )
+
+
+def test_scaled_amounts_and_reversed_strings_are_found():
+    matcher = Matcher([PERSON, Entity("92500", "amount")])
+    assert matcher.mask("$92.5k, 'tsivqdniL airaM'[::-1]") == "$[AMOUNT], '[PERSON]'[::-1]"
 
 
 def test_a_trait_counts_beside_a_person():

@@ -105,6 +105,18 @@ KIMI = {"role": "tool", "tool_call_id": "CALL-12345", "content": CSV}
         ("a.CSV", "\ufeff" + CSV.replace(",", ";").replace("\n", "\r\n")),
         ("a.csv", "Customer list, by account\n,,,\n\n" + CSV.replace("\n", "\n,,,\n")),
         ("a.csv", "sep=;\n" + CSV.replace(",", ";").replace("Customer", " CUSTOMER ")),
+        ("a.csv", "Name;Vorname;Konto;Geburtsdatum\nLong;Hope;44102299.0;32236"),
+        ("a.csv", 'First,Last,Account,DOB\nHope,Long,"44,102,299",1988-04-03'),
+        (
+            "a.json",
+            '{"givenName": "Hope", "familyName": "Long", "accounts": {"a": 44102299}, "dob": "1988-04-03"}',
+        ),
+        ("a.mbox", f"From a Mon Jan 1 00:00:00 2024\n\nHello\nFrom b Mon Jan 1 00:00:00 2024\n\n{CSV}"),
+        ("qwen.jsonl", json.dumps({"type": "user", "message": {"parts": [{"response": {"output": CSV}}]}})),
+        (
+            "rollout.jsonl",
+            json.dumps({"type": "response_item", "payload": {"output": json.dumps({"output": CSV})}}),
+        ),
         ("a.tsv", CSV.replace(",", "\t")),
         ("a.md", "# List\n\n" + CSV.replace(",", " | ")),
         ("a.json", json.dumps({"rows": [RECORD]})),
