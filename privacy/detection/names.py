@@ -188,7 +188,7 @@ def find(text: str, timeout: float) -> Iterator[tuple[str, int, int, float]]:
             yield "person", match.start(1), match.start(1) + len(name), 0.45
     for match in _EMPLOYER.finditer(text, timeout=timeout):
         if lexicon.TECHNICAL.isdisjoint(words(match[1])):
-            yield "organisation", *match.span(1), 0.46
+            yield "organisation", match.start(1), match.end(1), 0.46
     for pattern, score in ((_INVERTED, 0.55), (_WRAPPED, 0.47)):
         for match in pattern.finditer(text, timeout=timeout):
             if _is_namelike(match[1]) and _is_namelike(match[2]) and _is_person([match[1], match[2]]):

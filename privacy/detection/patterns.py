@@ -97,7 +97,7 @@ RULES = (
         rf"{B}(?<![.+%-])[^\W{UNSPACED}](?:[^\W{UNSPACED}]|[.+%-]|'(?=\w))"
         rf"{{0,63}}+@(?:(?:{_LETTER}|-)++\.)+\p{{Latin}}{{2,24}}{E}",
         0.9,
-        lambda value: not value.startswith("git@"),
+        lambda value: not value.startswith(("git@", "noreply@", "no-reply@")),
         "@",
     ),
     Rule(

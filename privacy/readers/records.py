@@ -156,13 +156,15 @@ def _embedded(text: str) -> Any:
 def json_lines(text: str) -> Iterable[Field]:
     """Lines that are not JSON, such as a CLI's warnings or a last line cut short, are read as text."""
     walk, loose = _Walk(), []
+    # A session file holds many more kinds of record than those that mark it as one.
+    log = looks_like_log(text)
     for line in text.split("\n"):
         try:
             record = _parse(line)
         except json.JSONDecodeError:
             loose.append(line)
         else:
-            walk.add(record, log=_is_log(record))
+            walk.add(record, log=log or _is_log(record))
     walk.add("\n".join(loose))
     return walk.fields()
 
@@ -182,7 +184,7 @@ def json_document(text: str) -> Iterable[Field]:
 
 def looks_like_log(text: str) -> bool:
     """The CLIs' logs are JSON Lines in files named .txt."""
-    for line in text[:200_000].split("\n")[:20]:
+    for line in text[:1_000_000].split("\n")[:20]:
         with suppress(json.JSONDecodeError):
             if line.startswith("{") and _is_log(_parse(line)):
                 return True

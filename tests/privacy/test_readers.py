@@ -130,7 +130,7 @@ KIMI = {"role": "tool", "tool_call_id": "CALL-12345", "content": CSV}
         ("trajectory.json", json.dumps(ATIF)),
         ("claude-code.txt", "a warning\n" + json.dumps(CLAUDE)),
         ("codex.txt", json.dumps(CODEX)),
-        ("wire.jsonl", json.dumps(KIMI)),
+        ("wire.jsonl", json.dumps(KIMI) + '\n{"type": "queue-operation", "stepId": "step_88123"}'),
     ],
 )
 def test_the_same_record_gives_the_same_findings(detector, name, text):
