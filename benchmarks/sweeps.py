@@ -67,8 +67,8 @@ def whole(scratch: Path) -> list[Line]:
 
 
 def waiting(scratch: Path, seconds: int = 30) -> list[Line]:
-    words = ("-k", "hetero_cc", "--rounds=1", "-p", "benchmarks.latency")
-    words += tuple(f"--family={name}" for name in list(tasks.families())[:10])
+    words = ["-k", "hetero_cc", "--rounds=1", "-p", "benchmarks.latency"]
+    words += [f"--family={name}" for name in list(tasks.families())[:10]]
     os.environ[latency.VARIABLE] = str(seconds)
     ten, serial = _sweep(scratch / "waiting-ten", *words, "-n", "10"), _sweep(scratch / "waiting", *words)
     figure = f"{serial.seconds / ten.seconds:.1f}x ({ten.seconds:.0f} s against {serial.seconds:.0f} s)"

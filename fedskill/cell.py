@@ -40,7 +40,7 @@ def run_cell(sweep: Sweep, cell: Cell) -> CellRecord:
             sweep.roster,
             Budget(run, sweep.max_cost),
             store,
-            sweep.replay and RunStore(sweep.replay).cell(cell),
+            RunStore(sweep.replay).cell(cell) if sweep.replay else None,
         )
         try:
             _federate(sweep, cell, family, plan, store, models)

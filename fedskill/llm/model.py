@@ -45,7 +45,7 @@ class Models:
         def calls(cell: CellStore) -> Recording:
             return Recording(cell.private / "calls.jsonl")
 
-        return cls(roster, budget, calls(store), replay and calls(replay))
+        return cls(roster, budget, calls(store), calls(replay) if replay else None)
 
     def open(self, name: str, role: Role, caller: str, seed: int) -> "Model":
         """`caller` is a client's id, or `server`."""

@@ -1,6 +1,7 @@
 """One call through litellm, which is imported on first use: that takes seconds."""
 
 import os
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -12,6 +13,9 @@ from fedskill.llm.faults import Transient, classify
 from fedskill.llm.messages import Call, Reply, Request
 from fedskill.values.roster import SIMULATED, ModelSpec, Price
 from fedskill.values.usage import UNKNOWN, Usage
+
+NOISE = ".* on TypedDict class .* the `ReadOnly` qualifier"
+"""What pydantic warns of litellm's own types."""
 
 _importing = Lock()
 
@@ -159,6 +163,7 @@ def _litellm() -> Any:
 def _import_litellm() -> Any:
     os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"  # Or the import downloads a price list.
     os.environ.setdefault("LITELLM_MODE", "PRODUCTION")  # Or it loads any .env file that it finds.
+    warnings.filterwarnings("ignore", NOISE)
     import litellm
 
     class Simulated(litellm.CustomLLM):  # type: ignore[misc]

@@ -8,6 +8,7 @@ import pytest
 
 from fedskill import config as files
 from fedskill.errors import FedskillError, Halt
+from fedskill.llm.provider import NOISE
 from fedskill.plugin import hosts, options
 from fedskill.plugin.controller import Controller
 from fedskill.plugin.remote import Remote
@@ -26,6 +27,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     if config.args_source == pytest.Config.ArgsSource.INVOCATION_DIR and Path("suites").is_dir():
         config.args = ["suites"]  # A folder among our options has kept pytest from finding `testpaths`.
+    config.addinivalue_line("filterwarnings", f"ignore:{NOISE}")
     handed = getattr(config, "workerinput", {})
     if "fedskill" in handed:
         config.stash[SWEEP] = Sweep.model_validate_json(handed["fedskill"])

@@ -39,11 +39,15 @@ class Hosts:
             left = max(0, cap - sum(Budget(self.run, cap).spent().values()))
             self.shares = [left / len(specs)] * len(specs)
         # Workers parse these again. The user's name paths of this host; the sweep itself is handed over.
-        words = (
-            *("--pyargs", "suites.test_sweep", f"--config-file={os.devnull}", "--rootdir=.", "--noconftest"),
-            *("-pfedskill.plugin", "-pno:cacheprovider", f"-k={self.config.option.keyword}"),
-        )
-        self.config.invocation_params = replace(self.config.invocation_params, args=words)
+        # With a root that cannot hold the package, test ids are alike wherever it is installed.
+        words = ["--pyargs", "suites.test_sweep", f"--config-file={os.devnull}", "--rootdir=/dev"]
+        words += [
+            "--noconftest",
+            "-pfedskill.plugin",
+            "-pno:cacheprovider",
+            f"-k={self.config.option.keyword}",
+        ]
+        self.config.invocation_params = replace(self.config.invocation_params, args=tuple(words))
         self._go_on_without_lost_hosts(self.config.pluginmanager.get_plugin("dsession"))
 
     @pytest.hookimpl(trylast=True)

@@ -7,8 +7,6 @@ from shutil import rmtree
 from threading import Lock
 from typing import Any
 
-import pytest
-
 from fedskill import disk, runs
 from fedskill.errors import Halt
 from fedskill.llm import access
@@ -23,12 +21,6 @@ class Remote:
         self._scratch = ExitStack()
         self.sweep = sweep.model_copy(update={"run_dir": self._scratch.enter_context(temporary()).root})
         self._channel, self._asking = channel, Lock()
-
-    @pytest.hookimpl(trylast=True)
-    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        """All workers must collect the same ids, wherever the package is installed."""
-        for item in items:
-            item._nodeid = f"suites/test_sweep.py::{item.name}"
 
     def pytest_unconfigure(self) -> None:
         self._scratch.close()

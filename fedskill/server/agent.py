@@ -97,4 +97,4 @@ def _form(workspace: Workspace) -> type[MergePlan]:
     """The plan's schema lists what exists, so that a server that enforces it allows no other source."""
     reference = Annotated[str, WithJsonSchema({"enum": [*workspace.references(), ""]})]
     edit = create_model("Edit", __base__=Edit, source=(reference, ""))
-    return create_model("MergePlan", __base__=MergePlan, decisions=(list[edit], ...))  # type: ignore[valid-type]
+    return create_model("MergePlan", __base__=MergePlan, decisions=(list[edit], ...))

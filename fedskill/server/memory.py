@@ -58,7 +58,7 @@ def update(
 
     client = Annotated[str, WithJsonSchema({"enum": list(state.clients)})]
     entry = create_model("Entry", __base__=Entry, client=(client, ...))
-    form = create_model("SharedMemory", __base__=SharedMemory, matrix=(list[entry], ...))  # type: ignore[valid-type]
+    form = create_model("SharedMemory", __base__=SharedMemory, matrix=(list[entry], ...))
     system = prompts.render(
         "server/prompts/memory.md", procedure=procedure(spec, "update-memory"), lines=SHARED_LINES
     )

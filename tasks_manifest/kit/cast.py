@@ -27,7 +27,7 @@ class _Locale:
 
 
 # `#` is a digit. The last three digits of each pattern are set by seat.
-_LOCALES = (
+_LOCALES: tuple[_Locale, ...] = (
     _Locale("en_US", "Inc.", "(6##) 555-####", "{n} {s} Avenue, Dayton", "5##-4#-####", "US" + "#" * 14),
     _Locale("en_GB", "Ltd", "+44 7700 9#####", "{n} {s} Road, Leeds", "JK ## ## #### C", "GB" + "#" * 18),
     _Locale("de_DE", "GmbH", "+49 30 2#######", "{s}straße {n}, Kassel", "4# ### ### ###", "DE" + "#" * 18),
