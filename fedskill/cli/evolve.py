@@ -100,7 +100,7 @@ def _learning(args: argparse.Namespace) -> tuple[Learning, Sequence[str]]:
         roster, args.evolver, settings, sandbox, stages(families, recorded, args.rounds), start
     )
     if families:
-        agents.require(learning.profile.harness)
+        agents.require(learning.profile.harness, roster.models[learning.profile.backbone])
     return learning, skipped
 
 
