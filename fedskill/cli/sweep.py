@@ -23,4 +23,5 @@ def run(args: argparse.Namespace) -> int:
     suite = config.suites()
     # The folder that the user stands in may have pytest settings of its own, which are not meant for us.
     isolated = ["-c", os.devnull, f"--rootdir={suite}", "--noconftest", "-p", "no:cacheprovider"]
+    isolated += ["--assert=plain"]  # Or pytest warns that it cannot rewrite what is already imported.
     return int(pytest.main([str(suite / "test_sweep.py"), *isolated, "-p", "fedskill.plugin", *args.words]))
