@@ -14,12 +14,11 @@ from tempfile import TemporaryDirectory
 
 from tabulate import tabulate
 
+from benchmarks import Line
 from fedskill import report
 from fedskill.store import RunStore
 from fedskill.values.records import Cell
 
-Line = tuple[str, str, str]
-"""A measure, its figure and its target."""
 TIMES = 10
 
 

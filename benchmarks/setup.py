@@ -15,6 +15,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from benchmarks import Line
 from fedskill import sandboxes, tasks
 from fedskill.sandboxes.base import SKILLS, Mount
 from fedskill.sandboxes.docker import engine, images
@@ -27,7 +28,7 @@ _BWRAP = ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "-
 _TARGET = "at most 2x, or 50 ms more"
 
 
-def measure() -> list[tuple[str, str, str]]:
+def measure() -> list[Line]:
     return [(f"Set-up per trial, {name} sandbox", _figure(name), _TARGET) for name in sandboxes.SANDBOXES]
 
 
