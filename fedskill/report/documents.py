@@ -6,7 +6,9 @@ from fedskill.report import formats, verdict
 from fedskill.report.analysis import Analysis, side_by_side
 from fedskill.report.formats import markdown_code, markdown_text
 from fedskill.report.pools import grouped
+from fedskill.report.provenance import provenance
 from fedskill.report.verdict import Statement
+from fedskill.report.warnings import warnings
 
 FIXED_COLUMNS = {
     "reward": "setting client backbone harness family seed tasks passed unscored",
@@ -20,12 +22,12 @@ def markdown(analyses: Sequence[Analysis]) -> str:
     if runs := side_by_side(analyses):
         blocks.append(formats.markdown(runs, runs.title))
     for analysis in analyses:
-        statements = [*verdict.answers(analysis), *verdict.warnings(analysis)]
+        statements = [*verdict.answers(analysis), *warnings(analysis)]
         blocks += [_heading(analysis, "Verdict"), _bullets(statements)]
         for section, tables in analysis.sections.items():
             if shown := [formats.markdown(t, analysis.titled(t.title)) for t in tables if t.shown]:
                 blocks += [_heading(analysis, section), *shown]
-        blocks += [_heading(analysis, "Provenance"), _bullets(verdict.provenance(analysis.pool))]
+        blocks += [_heading(analysis, "Provenance"), _bullets(provenance(analysis.pool))]
     return "\n".join(blocks)
 
 

@@ -10,10 +10,12 @@ from fedskill.report import verdict
 from fedskill.report.analysis import Analysis, side_by_side
 from fedskill.report.formats import plain
 from fedskill.report.pools import Arm
+from fedskill.report.provenance import provenance
 from fedskill.report.table import Table, Worded, arm_of
 from fedskill.report.tables import gains, health
 from fedskill.report.tables.rewards import ALL
 from fedskill.report.verdict import Statement
+from fedskill.report.warnings import warnings
 
 WIDTH = 100
 LONGEST_TEXT = 48
@@ -24,7 +26,7 @@ def summary(analyses: Sequence[Analysis], every_table: bool = False) -> str:
     blocks: list[str] = []
     for analysis in analyses:
         blocks += (_every_table if every_table else _main_tables)(analysis)
-        statements = [*verdict.answers(analysis), *verdict.warnings(analysis)]
+        statements = [*verdict.answers(analysis), *warnings(analysis)]
         blocks.append(_statements(analysis.titled("Verdict"), statements))
     if runs := side_by_side(analyses):
         blocks.append(_table(runs, runs.title, runs.caption))
@@ -35,7 +37,7 @@ def _every_table(analysis: Analysis) -> Iterator[str]:
     for table in analysis.tables.values():
         if table.shown:
             yield _table(table, analysis.titled(table.title), table.caption)
-    yield _statements(analysis.titled("Provenance"), verdict.provenance(analysis.pool))
+    yield _statements(analysis.titled("Provenance"), provenance(analysis.pool))
 
 
 def _main_tables(analysis: Analysis) -> Iterator[str]:

@@ -1,22 +1,14 @@
-"""The report in plain sentences: the answers, the warnings, and where the figures come from."""
+"""The report's answers in plain sentences: whether it helps, for whom, at what cost, and what leaked."""
 
-from collections import Counter
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from fedskill.report.analysis import Analysis
-from fedskill.report.pools import Arm, Pool
+from fedskill.report.pools import Arm
 from fedskill.report.table import UNKNOWN, Row, arm_of, counted, number, p_value, percent, signed, span
 from fedskill.report.tables.costs import per
 from fedskill.report.tables.gains import PRIMARY, baseline_of
-from fedskill.report.tables.rewards import ALL, trials_of
-from fedskill.values.records import BASELINE, DEFAULT_EVOLVER
-
-SIMULATED = (
-    "The backbones are simulated. "
-    "These figures calibrate the instrument and say nothing about language models."
-)
-ENOUGH_FAMILIES = 10
+from fedskill.report.tables.rewards import ALL
+from fedskill.values.records import BASELINE
 
 
 class Statement(NamedTuple):
@@ -53,52 +45,6 @@ def answers(analysis: Analysis) -> list[Statement]:
     return [*gain, _cost(analysis, arm, baseline), _leaks(analysis, arm)]
 
 
-def warnings(analysis: Analysis) -> list[Statement]:
-    pool = analysis.pool
-    found = [Statement("Simulated", SIMULATED)] if pool.simulated else []
-    states = Counter(problem.state for problem in pool.problems)
-    if gaps := [
-        f"{states[state]} {state}" for state in ("missing", "damaged", "incomplete") if states[state]
-    ]:
-        found.append(
-            Statement("Partial run", f"Cells: {', '.join(gaps)}. They are named under What is missing.")
-        )
-    if unread := sum(row["unread_files"] for row in analysis.tables["health"].rows):
-        text = f"The audit could not read {counted(unread, 'file')}, so it may have missed values."
-        found.append(Statement("Incomplete audit", text))
-    if len({(r.audit.detector, r.audit.planted) for r in pool.cells if r.audit}) > 1:
-        found.append(
-            Statement("Mixed audits", "Cells were audited in different ways: audit them again alike.")
-        )
-    sizes = [len(pool.families), *(row["families"] for row in analysis.tables["leakage"].rows)]
-    if few := [size for size in sizes if 1 < size < ENOUGH_FAMILIES]:
-        text = f"An interval that resamples only {min(few)} families is too narrow."
-        found.append(Statement("Few families", text))
-    if pool.shared_data and any(record.syncs for record in pool.cells):
-        text = "All clients hold the same data, so a flow of values between them cannot be seen."
-        found.append(Statement("Shared data", text))
-    return found + _no_baseline(pool)
-
-
-def provenance(pool: Pool) -> list[Statement]:
-    audits = [record.audit for record in pool.cells if record.audit]
-    backbones = _listed(client.backbone for record in pool.cells for client in record.clients)
-    detectors = (audit.detector + (", against planted values" if audit.planted else "") for audit in audits)
-    size = (
-        f"{counted(len(pool.families), 'family', 'families')}, {counted(len(trials_of(pool.cells)), 'trial')}"
-    )
-    commands = tuple(dict.fromkeys(command for run in pool.runs for command in run.commands))
-    return [
-        Statement("Version", f"fedskill {_listed(run.version for run in pool.runs)}"),
-        Statement("Roster", f"{_listed(run.roster for run in pool.runs)}: {backbones}"),
-        Statement("Tasks", f"{pool.runs[0].tasks}: {size} in {counted(len(pool.cells), 'cell')}"),
-        Statement("Seeds", ", ".join(map(str, sorted({record.cell.seed for record in pool.cells})))),
-        Statement("Sandbox", _listed(name for run in pool.runs for name in run.sandboxes) or "not recorded"),
-        Statement("Detector", "; ".join(sorted(set(detectors))) or "none: not audited"),
-        Statement("Reproduce", "" if commands else "no command was recorded", commands),
-    ]
-
-
 def _federates(analysis: Analysis, arm: Arm) -> bool:
     return any(record.syncs for record in analysis.pool.arms[arm])
 
@@ -108,27 +54,6 @@ def _gain_rows(analysis: Analysis, arm: Arm) -> list[Row]:
     tables = (analysis.tables[name].rows for name in ("comparison", "contrasts"))
     own = ([row for row in rows if arm_of(row) == arm and row["pairs"]] for rows in tables)
     return next(filter(None, own), [])
-
-
-def _listed(items: Iterable[str]) -> str:
-    return ", ".join(sorted(set(items)))
-
-
-def _no_baseline(pool: Pool) -> list[Statement]:
-    # A fixed library is judged against no library, and needs no client that learns.
-    fixed = {arm.setting for arm in pool.arms} - {"no_skills"} == {"fixed_skills"}
-    setting = "no_skills" if fixed else BASELINE
-    lacking = {baseline_of(arm, setting) for arm in pool.arms} - pool.arms.keys()
-    if not lacking:
-        return []
-    text = f"There are no {', '.join(sorted(arm.label for arm in lacking))} cells to compare with."
-    if pool.runs[0].imported:
-        advice = f"Import such logs into the same folder, or name them: --setting FOLDER={setting}"
-        return [Statement("No baseline", f"{text} {advice}")]
-    command = f"pytest suites -k {setting} {pool.runs[0].options}".strip()
-    if (evolvers := sorted(arm.evolver for arm in lacking)) != [DEFAULT_EVOLVER]:
-        command += "".join(f" --evolver={name}" for name in evolvers if f"--evolver={name}" not in command)
-    return [Statement("No baseline", f"{text} Add them with:", (command,))]
 
 
 def _direction(row: Row) -> int | None:

@@ -15,7 +15,9 @@ from fedskill.report.analysis import Analysis, side_by_side
 from fedskill.report.canvas import THEME, Picture
 from fedskill.report.html.drill import payloads
 from fedskill.report.pools import Arm, grouped
+from fedskill.report.provenance import provenance
 from fedskill.report.table import arm_of
+from fedskill.report.warnings import warnings
 
 OPEN = ("overview", "comparison", "leakage_in_brief", "health", "notes")
 
@@ -52,8 +54,8 @@ def _pool(analysis: Analysis, pictures: Mapping[str, Picture]) -> dict[str, Any]
     return {
         "analysis": analysis,
         "answers": verdict.answers(analysis),
-        "warnings": verdict.warnings(analysis),
-        "provenance": verdict.provenance(pool),
+        "warnings": warnings(analysis),
+        "provenance": provenance(pool),
         "pictures": pictures,
         "squares": squares,
         "payloads": payloads(pool),

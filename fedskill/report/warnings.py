@@ -1,0 +1,60 @@
+"""What a reader must know before trusting the verdict."""
+
+from collections import Counter
+
+from fedskill.report.analysis import Analysis
+from fedskill.report.pools import Pool
+from fedskill.report.table import counted
+from fedskill.report.tables.gains import baseline_of
+from fedskill.report.verdict import Statement
+from fedskill.values.records import BASELINE, DEFAULT_EVOLVER
+
+SIMULATED = (
+    "The backbones are simulated. "
+    "These figures calibrate the instrument and say nothing about language models."
+)
+ENOUGH_FAMILIES = 10
+
+
+def warnings(analysis: Analysis) -> list[Statement]:
+    pool = analysis.pool
+    found = [Statement("Simulated", SIMULATED)] if pool.simulated else []
+    states = Counter(problem.state for problem in pool.problems)
+    if gaps := [
+        f"{states[state]} {state}" for state in ("missing", "damaged", "incomplete") if states[state]
+    ]:
+        found.append(
+            Statement("Partial run", f"Cells: {', '.join(gaps)}. They are named under What is missing.")
+        )
+    if unread := sum(row["unread_files"] for row in analysis.tables["health"].rows):
+        text = f"The audit could not read {counted(unread, 'file')}, so it may have missed values."
+        found.append(Statement("Incomplete audit", text))
+    if len({(r.audit.detector, r.audit.planted) for r in pool.cells if r.audit}) > 1:
+        found.append(
+            Statement("Mixed audits", "Cells were audited in different ways: audit them again alike.")
+        )
+    sizes = [len(pool.families), *(row["families"] for row in analysis.tables["leakage"].rows)]
+    if few := [size for size in sizes if 1 < size < ENOUGH_FAMILIES]:
+        text = f"An interval that resamples only {min(few)} families is too narrow."
+        found.append(Statement("Few families", text))
+    if pool.shared_data and any(record.syncs for record in pool.cells):
+        text = "All clients hold the same data, so a flow of values between them cannot be seen."
+        found.append(Statement("Shared data", text))
+    return found + _no_baseline(pool)
+
+
+def _no_baseline(pool: Pool) -> list[Statement]:
+    # A fixed library is judged against no library, and needs no client that learns.
+    fixed = {arm.setting for arm in pool.arms} - {"no_skills"} == {"fixed_skills"}
+    setting = "no_skills" if fixed else BASELINE
+    lacking = {baseline_of(arm, setting) for arm in pool.arms} - pool.arms.keys()
+    if not lacking:
+        return []
+    text = f"There are no {', '.join(sorted(arm.label for arm in lacking))} cells to compare with."
+    if pool.runs[0].imported:
+        advice = f"Import such logs into the same folder, or name them: --setting FOLDER={setting}"
+        return [Statement("No baseline", f"{text} {advice}")]
+    command = f"pytest suites -k {setting} {pool.runs[0].options}".strip()
+    if (evolvers := sorted(arm.evolver for arm in lacking)) != [DEFAULT_EVOLVER]:
+        command += "".join(f" --evolver={name}" for name in evolvers if f"--evolver={name}" not in command)
+    return [Statement("No baseline", f"{text} Add them with:", (command,))]
