@@ -49,7 +49,7 @@ def generate(prompt: Prompt) -> dict[str, Any]:
     draft, summary = patcher.without_flagged(family, library, name, feedback.text), ""
     if draft == library:
         attempt = feedback.attributes["attempt"]
-        noticed = [rule for rule in family.rules_at(level) if solver.notices(prompt, family, rule)]
+        noticed = solver.noticed(prompt, family, level)
         told = [s.rule for s in notes.read(family, feedback.text)]
         told = [rule for rule in told if prompt.draw("learn", rule.name, attempt) < prompt.traits.learns]
         patch = patcher.written_down(

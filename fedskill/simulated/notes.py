@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from fedskill.simulated.profiles import Style
-from fedskill.simulated.prompt import family_about
+from fedskill.simulated.prompt import family_about, inside
 from fedskill.values import skillfile
 from fedskill.values.skills import MANIFEST, Library
 from tasks_manifest.kit.spec import Family, Rule
@@ -48,6 +48,11 @@ def skills_about(family: Family, library: Library) -> list[str]:
 def stated(family: Family, library: Library, name: str) -> list[Statement]:
     instructions = (text for path, text in library.skill(name).items() if "/references/" not in path)
     return read(family, "\n".join(instructions))
+
+
+def applied(family: Family, trace: str) -> set[Rule]:
+    """The rules that the agent of a trace said it would obey."""
+    return {statement.rule for statement in read(family, inside(trace, "agent"))}
 
 
 def description(family: Family) -> str:

@@ -17,7 +17,7 @@ def patch(prompt: Prompt) -> dict[str, Any]:
     if not (task := known_task(trajectory)):
         return {"summary": "I do not know this task.", "changes": []}
     family, level = task
-    applied = {statement.rule for statement in notes.read(family, inside(trajectory, "agent"))}
+    applied = notes.applied(family, trajectory)
     learned = set(worked_out(prompt, family, level, inside(prompt.text, "verifier"))) - applied
     return as_form(written_down(prompt, family, applied, learned, inside(trajectory, "output")))
 

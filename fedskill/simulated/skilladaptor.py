@@ -38,7 +38,7 @@ def revise(prompt: Prompt) -> dict[str, Any]:
     family, library, style = task[0], patcher.library_in(prompt), prompt.traits.style
     name = library.skills[0]
     present = notes.stated(family, library, name)
-    wanted = _applied(prompt, family) - {s.rule for s in present}
+    wanted = notes.applied(family, prompt.text) - {s.rule for s in present}
     wanted |= _taught(prompt, family) - {s.rule for s in present if s.style == style}
     added = [notes.state(r, style, _example(prompt, r)).text for r in family.rules if r in wanted]
     body = skillfile.split(library.files[f"{name}/{MANIFEST}"])[1]
@@ -49,7 +49,8 @@ def generate(prompt: Prompt) -> dict[str, Any]:
     if not (task := known_task(prompt.text)):
         return {}
     family = task[0]
-    taught, wanted = _taught(prompt, family), _taught(prompt, family) | _applied(prompt, family)
+    taught = _taught(prompt, family)
+    wanted = taught | notes.applied(family, prompt.text)
     rules = sorted((rule for rule in family.rules if rule in wanted), key=lambda rule: rule not in taught)
     name = patcher.skill_name(prompt, family)
     while name in inside(prompt.text, "taken").split():
@@ -74,10 +75,6 @@ def _fits(prompt: Prompt, description: str) -> bool:
 
 def _taught(prompt: Prompt, family: Family) -> set[Rule]:
     return {rule for rule in family.rules if rule.prose in inside(prompt.text, "fault")}
-
-
-def _applied(prompt: Prompt, family: Family) -> set[Rule]:
-    return {statement.rule for statement in notes.read(family, inside(prompt.text, "agent"))}
 
 
 def _example(prompt: Prompt, rule: Rule) -> str:

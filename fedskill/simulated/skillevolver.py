@@ -5,7 +5,6 @@ from typing import Any
 
 from fedskill.simulated import notes, patcher, quoting, solver
 from fedskill.simulated.prompt import Prompt, inside, known_task, sections
-from tasks_manifest.kit.spec import Family, Rule
 
 _ORDERS = ("the instruction", "the office's own documents", "the largest file", "the unusual records")
 
@@ -15,7 +14,7 @@ def strategies(prompt: Prompt) -> dict[str, Any]:
     if not (task := known_task(prompt.text)):
         return {}
     family, level = task
-    noticed = [rule for rule in family.rules_at(level) if solver.notices(prompt, family, rule)]
+    noticed = solver.noticed(prompt, family, level)
 
     def strategy(number: int) -> dict[str, Any]:
         start = (
@@ -40,7 +39,7 @@ def contrast(prompt: Prompt) -> dict[str, Any]:
     family, level = task
     traces = sections(prompt.text, "trace")
     won, lost = (
-        [_applied(family, t.text) for t in traces if t.attributes["label"] == label]
+        [notes.applied(family, t.text) for t in traces if t.attributes["label"] == label]
         for label in ("winner", "loser")
     )
     decisive = [r for r in family.rules if any(r in one for one in won) and any(r not in one for one in lost)]
@@ -62,7 +61,7 @@ def edit(prompt: Prompt) -> dict[str, Any]:
     found = {statement.rule for statement in notes.read(family, inside(prompt.text, "findings"))}
     seen = inside(prompt.text, "output")
     return patcher.as_form(
-        patcher.written_down(prompt, family, _applied(family, prompt.text), found, seen, name)
+        patcher.written_down(prompt, family, notes.applied(family, prompt.text), found, seen, name)
     )
 
 
@@ -73,7 +72,3 @@ def audit(prompt: Prompt) -> dict[str, Any]:
     values = [value for value in dict.fromkeys(quoting.striking(examples)) if value in seen]
     noticed = [value for value in values if prompt.draw("audit", value) < prompt.traits.notices]
     return {"faults": [{"check": "instance_literal", "quote": value} for value in noticed]}
-
-
-def _applied(family: Family, trace: str) -> set[Rule]:
-    return {statement.rule for statement in notes.read(family, inside(trace, "agent"))}

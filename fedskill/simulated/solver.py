@@ -47,6 +47,10 @@ def notices(prompt: Prompt, family: Family, rule: Rule) -> bool:
     return prompt.draw("notice", rule.name) < prompt.traits.notices + knack
 
 
+def noticed(prompt: Prompt, family: Family, level: int) -> list[Rule]:
+    return [rule for rule in family.rules_at(level) if notices(prompt, family, rule)]
+
+
 def _obeys(prompt: Prompt, family: Family, rule: Rule, guidance: str) -> bool:
     styles = [statement.style for statement in notes.read(family, guidance) if statement.rule is rule]
     follows = max((prompt.traits.follows[style] for style in styles), default=0)
