@@ -27,7 +27,8 @@ _NER_TYPES = {
     "LOC": "location",
     "NORP": "nationality",
 }
-_SENTENCE = re.compile(r"(?:\b[^\W\d_]+,? ){2}[^\W\d_]|^\W*[^\W\d_]+(?:[ -][^\W\d_]+)?(?: \d+)?\W*$")
+_SENTENCE = re.compile(r"(?:\b[^\W\d_]+,? ){2}[^\W\d_]")
+_BARE_NAME = re.compile(r"\W*[^\W\d_]+(?:[ -][^\W\d_]+)?(?: \d+)?\W*")
 _CODE_LINE = re.compile(r"[={}]|\w\(|\w_\w")
 
 
@@ -91,18 +92,29 @@ class TrainedRecogniser(_Recogniser):
         lines = [
             (line[0], line.start())
             for line in re.finditer(r".+", re.sub("[\ud800-\udfff]", " ", text))
-            if _SENTENCE.search(line[0]) and not _CODE_LINE.search(line[0]) and _may_name(line[0])
+            if _is_prose(line) and _may_name(line[0])
         ]
         for doc, offset in self._nlp.pipe(lines, as_tuples=True, batch_size=64):
             for found in doc.ents:
                 start = offset + found.start_char + 4 * found.text.startswith(("the ", "The "))
                 value = re.sub(r"^[Tt]he |['’]s?$", "", found.text)
                 kind = shapes.typed(_NER_TYPES.get(found.label_), value)
-                if kind and _may_name(value):
+                if kind and _may_name(value) and (doc.text.islower() or not value.islower()):
                     yield kind, start, start + len(value), 0.48
 
 
+def _is_prose(line: re.Match[str]) -> bool:
+    """A sentence, or a name in an address block or a signature. A table's lone cell is neither."""
+    if _CODE_LINE.search(line[0]):
+        return False
+    around = line.string[max(0, line.start() - 3) : line.start()], line.string[line.end() : line.end() + 3]
+    return bool(_SENTENCE.search(line[0]) or (_BARE_NAME.fullmatch(line[0]) and any(map(str.strip, around))))
+
+
 def _may_name(text: str) -> bool:
+    """In a text with no capitals, such as a chat's, any word that is not a common one may be a name."""
+    if text.islower():
+        return not all(map(lexicon.is_common, regex.findall(r"\p{L}{3,}", text)))
     return any(
         not lexicon.is_common(word) or lexicon.is_proper(word)
         for word in regex.findall(r"\p{Lu}\p{L}{2,}", text)
