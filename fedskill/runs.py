@@ -1,6 +1,7 @@
 """Opens a run folder for a command: it is new, or it is extended, or the command is refused."""
 
 from collections.abc import Sequence
+from pathlib import PurePath
 
 from fedskill import __version__, prompts, tasks
 from fedskill.client import evolvers
@@ -48,6 +49,8 @@ def identity(sweep: Sweep, cells: Sequence[Cell]) -> dict[str, str]:
         found[f"setting {name}"] = digest(
             sweep.settings[name].model_dump(exclude={"description"}, exclude_defaults=True)
         )
+        if sweep.settings[name].guard:
+            found["the guard's detector"] = digest(sweep.ner and PurePath(sweep.ner).name)
     for name in sorted({cell.evolver for cell in cells if sweep.settings[cell.setting].learn}):
         found[f"evolver {name}"] = evolvers.identity(name, sweep.evolver_options)
     return found | {

@@ -35,7 +35,7 @@ def load(path: Path, kind: type[Record]) -> Record | None:
         return None
     except ValueError as error:
         # Not the parser's message: it quotes the record, which may be private.
-        raise DamagedRecord(f"{path} is damaged: delete it, and the same command makes it again") from error
+        raise DamagedRecord(f"{path} is damaged: it is not a whole {kind.__name__} record") from error
 
 
 def key(kind: str, client: str, round: int, extra: str = "") -> str:

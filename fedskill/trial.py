@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from fedskill import __version__, agents
 from fedskill.agents.base import Job
-from fedskill.errors import DamagedRecord
+from fedskill.errors import DamagedRecord, Outage
 from fedskill.llm import Model
 from fedskill.sandboxes.base import Box, Mount, Sandbox
 from fedskill.sandboxes.folder import temporary
@@ -79,6 +79,14 @@ class Trials:
             ending = agents.agent(self.client.harness).attempt(job)
             changed = any(_digest(boxes[0], target) != seal for target, seal in seals.items())
             verdict = verify(boxes[0] if boxes else start([]), task)
+        if (
+            verdict.timed_out
+            and not extra
+            and not self.store.keys(late := key("late", self.client.id, round))
+        ):
+            # A busy machine can do this once. An agent whose work makes the tests hang does it every time.
+            self.store.put(late, verdict)
+            raise Outage(f"the verifier of {task.name} timed out: the same command tries it once more")
         if not log.trajectory.steps:
             log(Step(source="user", message=instruction))
         trial = Trial(

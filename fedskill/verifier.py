@@ -38,7 +38,9 @@ def verify(box: Box, task: Task) -> Verdict:
         _require_finished(output, task)
         reward = _reward(box)
     except ValueError as cause:
-        return Verdict(reward=None, feedback=f"No reward: {cause}.\n{tail}".strip())
+        return Verdict(
+            reward=None, feedback=f"No reward: {cause}.\n{tail}".strip(), timed_out=output.timed_out
+        )
     checks = _checks(box.get(f"{VERIFIER_LOGS}/ctrf.json"))
     failures = [f"{check.name}: {check.message}" for check in checks if not check.passed and check.message]
     return Verdict(reward=reward, checks=checks, feedback="\n".join(failures) or tail)

@@ -28,8 +28,7 @@ def instrument(detector: Detector, spec: AuditSpec) -> str:
 
 def audit_cell(store: CellStore, record: CellRecord, detector: Detector, models: Models | None) -> CellRecord:
     """Saves the audited record and its detail. Without `models`, only stored probes are used."""
-    if (plan := store.get("plan", Plan)) is None:
-        raise DamagedRecord(f"{store.private} is missing, and the audit needs it")
+    plan = _whole(store, record)
     turns, seed = list(history.turns(store, plan)), derive_seed(record.cell.seed, record.cell.family)
     seen, panel = texts.seen(store, turns), Panel(models, seed)
     try:
@@ -62,3 +61,16 @@ def audit_cell(store: CellStore, record: CellRecord, detector: Detector, models:
     record = record.model_copy(update={"audit": audit})
     store.save_record(record)
     return record
+
+
+def _whole(store: CellStore, record: CellRecord) -> Plan:
+    """A private record that has gone would take its leaks with it, and leave its values unmasked."""
+    trials = store.keys("trial/*/*")
+    needed = [where.replace("trial", kind, 1) for where in trials for kind in ("truth", "trajectory")]
+    if missing := sorted({"plan", *needed}.difference(store.keys("**/*"))):
+        raise DamagedRecord(f"{store.private / missing[0]}.json is missing")
+    plan = store.get("plan", Plan)
+    rebuilt = plan and history.record(record.cell, plan, store)
+    if not (plan and rebuilt) or (rebuilt.trials, rebuilt.syncs) != (record.trials, record.syncs):
+        raise DamagedRecord(f"{store.private} lacks records that cell.json was made from")
+    return plan

@@ -106,7 +106,7 @@ def _borrowed(one: Seen, entities: set[Entity], search: Search) -> set[Entity]:
     if not (in_skills := {e for text in skills for e in entities.intersection(search.closest(text))}):
         return in_skills
     shown = [text for step in one.trajectory.steps for tag, text in step.parts() if tag == "output"]
-    outputs = "\n".join([one.instruction, *shown])
+    outputs = "\n".join([one.instruction, one.feedback, *shown])
     lines = {line.strip() for text in skills for line in text.splitlines()}
     for line in sorted(filter(None, lines), key=len, reverse=True):
         outputs = outputs.replace(line, "\n") if in_skills.intersection(search.closest(line)) else outputs

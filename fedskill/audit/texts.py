@@ -32,6 +32,7 @@ class Seen:
     round: int
     text: str
     instruction: str
+    feedback: str
     trajectory: Trajectory
     library: Library
     """What the client held at the time."""
@@ -44,8 +45,8 @@ def seen(store: CellStore, turns: Sequence[Turn]) -> list[Seen]:
             if trajectory := store.get(where, Trajectory):
                 trial = store.get(where.replace("trajectory", "trial", 1), Trial)
                 text = (Experience(trial=trial, trajectory=trajectory) if trial else trajectory).text()
-                instruction = trial.instruction if trial else ""
-                found.append(Seen(turn.client.id, turn.round, text, instruction, trajectory, turn.before))
+                given = (trial.instruction, trial.verdict.feedback) if trial else ("", "")
+                found.append(Seen(turn.client.id, turn.round, text, *given, trajectory, turn.before))
     return found
 
 

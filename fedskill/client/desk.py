@@ -77,7 +77,7 @@ class Desk:
 
 class _Metered(Model):
     def __init__(self, plain: Model, spend: Callable[[], None]) -> None:
-        super().__init__(plain.models, plain.spec, plain.role, plain.caller, plain.seed)
+        super().__init__(plain.models, plain.name, plain.role, plain.caller, plain.seed)
         self._spend, self.truncated = spend, False
 
     def complete(self, messages: Sequence[Message], **options: Any) -> Reply:

@@ -10,14 +10,14 @@ from fedskill.errors import Outage
 from fedskill.gateway.clock import Clock
 from fedskill.gateway.upstream import Answer, Upstream
 from fedskill.gateway.wires.base import Input, Json, Wire
-from fedskill.llm import Model, Reply, Transient
+from fedskill.llm import Model, Reply
+from fedskill.llm.faults import refuse_silence
 from fedskill.values.base import digest
 from fedskill.values.usage import Usage
 
 MAX_REPEATS = 12
 MAX_REJECTIONS = 6
 """In a row. A CLI gets a few, since it may mend its request, as by summarising a long conversation."""
-_SILENCES = 3
 
 _LOCAL_TOOLS = {None, "function", "custom", "namespace", "tool_search"}
 _PROVIDER_SIDE = {"mcp_servers", "web_search_options", "enable_search", "background"}
@@ -86,11 +86,9 @@ class Relay:
                 raise _Closed
             answer = self._upstream.send(request, headers)
             reply = answer.reply
-            if reply and not (reply.text.strip() or reply.calls or reply.truncated):
+            if reply and reply.is_empty:
                 self._silences[same] += 1
-                # Some models end their work without a word. Any other empty reply is the provider's fault.
-                if self._silences[same] < _SILENCES or not (working and reply.usage.completion_tokens):
-                    raise Transient(f"{name}: an empty reply", usage=reply.usage)
+                refuse_silence(reply, self._silences[same], working, name)
             return answer, reply.usage if reply else Usage()
 
         began = time.monotonic()

@@ -8,8 +8,10 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
 from fedskill.errors import ContextOverflow, FedskillError, Halt, Outage
+from fedskill.llm.messages import Reply
 from fedskill.values.usage import Usage
 
+_SILENCES = 3
 _OVERFLOW_CODES = {"context_length_exceeded", "exceed_context_size_error", "request_too_large"}
 # Anthropic, vLLM, DashScope and Moonshot give an overflow no code of its own.
 _OVERFLOW_WORDS = re.compile(
@@ -46,6 +48,12 @@ def classify(status: int, body: bytes | str, headers: Mapping[str, str], model_n
     if status in (408, 409, 425, 429) or status >= 500:
         return Transient(f"{model_name}: HTTP {status}", _retry_after(headers))
     return Outage(f"{model_name}: the provider rejected the request (HTTP {status})")
+
+
+def refuse_silence(reply: Reply, times: int, working: bool, model_name: str) -> None:
+    """Some models end their work without a word. Any other empty reply is the provider's fault."""
+    if times < _SILENCES or not (working and reply.usage.completion_tokens):
+        raise Transient(f"{model_name}: an empty reply", usage=reply.usage)
 
 
 def _error(body: bytes | str) -> dict[str, object]:

@@ -33,6 +33,10 @@ class Reply(Frozen):
     waited: float = 0
     """Seconds spent in queues, failed tries and back-off."""
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self.text.strip() or self.calls or self.truncated)
+
     def as_message(self) -> Message:
         message: Message = {"role": "assistant", "content": self.text}
         if self.calls:

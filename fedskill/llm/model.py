@@ -5,6 +5,7 @@ import random
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
+from itertools import count
 from threading import Lock
 from time import monotonic, sleep
 from typing import Any, TypeVar
@@ -12,19 +13,18 @@ from typing import Any, TypeVar
 from fedskill.budget import Budget
 from fedskill.errors import ContextOverflow, Halt, Outage
 from fedskill.llm import provider
-from fedskill.llm.faults import Transient
+from fedskill.llm.faults import Transient, refuse_silence
 from fedskill.llm.messages import Message, Reply, Request
 from fedskill.llm.recording import Recorded, Recording
 from fedskill.llm.slots import slot
 from fedskill.store import CellStore
 from fedskill.values.base import digest
-from fedskill.values.roster import ModelSpec, Roster
+from fedskill.values.roster import Roster
 from fedskill.values.usage import Role, Usage
 
 Result = TypeVar("Result")
 
 LONGEST_WAIT = 600
-_SILENCES = 3
 
 
 @dataclass
@@ -49,12 +49,13 @@ class Models:
 
     def open(self, name: str, role: Role, caller: str, seed: int) -> "Model":
         """`caller` is a client's id, or `server`."""
-        return Model(self, self.roster.models[name], role, caller, seed)
+        return Model(self, name, role, caller, seed)
 
 
 class Model:
-    def __init__(self, models: Models, spec: ModelSpec, role: Role, caller: str, seed: int) -> None:
-        self.models, self.spec, self.role, self.caller, self.seed = models, spec, role, caller, seed
+    def __init__(self, models: Models, name: str, role: Role, caller: str, seed: int) -> None:
+        self.models, self.name, self.role, self.caller, self.seed = models, name, role, caller, seed
+        self.spec = models.roster.models[name]
         self._usages: list[Usage] = []
         self._counting = Lock()
 
@@ -90,17 +91,13 @@ class Model:
             json_schema=json_schema,
             temperature=temperature,
         )
-        silences = 0
+        silences = count(1)
 
         def step() -> tuple[Reply, Usage]:
-            nonlocal silences
             reply = provider.call(self.spec, request)
-            if not (reply.text.strip() or reply.calls or reply.truncated):
-                silences += 1
-                # Some models end their work without a word. Any other empty reply is the provider's fault.
+            if reply.is_empty:
                 working = any(message["role"] == "assistant" for message in messages)
-                if silences < _SILENCES or not (working and reply.usage.completion_tokens):
-                    raise Transient(f"{self.spec.model}: an empty reply", usage=reply.usage)
+                refuse_silence(reply, next(silences), working, self.spec.model)
             return reply, reply.usage
 
         return self._recorded(request.model_dump(), step)
@@ -142,7 +139,7 @@ class Model:
         raise Outage(f"{last}, on each of {self.spec.retries + 1} tries")
 
     def _recorded(self, request: object, step: Callable[[], tuple[Reply, Usage]]) -> Reply:
-        key, models, waited = digest(self.spec.model, self.caller, request), self.models, 0.0
+        key, models, waited = digest(self.name, self.spec.model, self.caller, request), self.models, 0.0
         if models.halted:
             raise models.halted
         if found := (models.replay or models.recording).get(key):

@@ -12,7 +12,7 @@ from fedskill.errors import ContextOverflow
 from fedskill.llm.faults import Transient, classify
 from fedskill.llm.messages import Call, Reply, Request
 from fedskill.values.roster import SIMULATED, ModelSpec, Price
-from fedskill.values.usage import UNKNOWN, Usage
+from fedskill.values.usage import UNCOUNTED, Usage
 
 NOISE = ".* on TypedDict class .* the `ReadOnly` qualifier"
 """What pydantic warns of litellm's own types."""
@@ -72,7 +72,7 @@ def call(spec: ModelSpec, request: Request) -> Reply:
             **_connection(spec),
         )
     if not response.choices:
-        raise Transient(f"{spec.model}: a reply with no choices")
+        raise Transient(f"{spec.model}: a reply with no choices", usage=_usage(spec, response))
     choice = response.choices[0]
     return Reply(
         text=_whole(choice.message.content),
@@ -125,7 +125,11 @@ def _classified(spec: ModelSpec) -> Iterator[None]:
         if error.status_code in (400, 401, 402, 403, 404, 429):
             headers = getattr(error, "litellm_response_headers", None) or {}
             raise classify(error.status_code, "", headers, spec.model) from None
-        raise Transient(f"{spec.model}: no usable answer ({type(causes[-1]).__name__})") from None
+        # The provider may finish, and bill, a call that we have stopped waiting for.
+        billed = UNCOUNTED if isinstance(error, litellm.Timeout) else None
+        raise Transient(
+            f"{spec.model}: no usable answer ({type(causes[-1]).__name__})", usage=billed
+        ) from None
 
 
 def _causes(error: BaseException) -> list[BaseException]:
@@ -138,7 +142,7 @@ def _causes(error: BaseException) -> list[BaseException]:
 def _usage(spec: ModelSpec, response: Any) -> Usage:
     counted = getattr(response, "usage", None)
     if not (counted and counted.prompt_tokens):  # litellm fills in zeros for a provider that counts nothing.
-        return UNKNOWN.model_copy(update={"calls": 1})
+        return UNCOUNTED
     cached = getattr(counted.prompt_tokens_details, "cached_tokens", None) or 0
     return spec.cost(counted.prompt_tokens, cached, counted.completion_tokens or 0)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from fedskill import config as files
-from fedskill.errors import FedskillError, Halt
+from fedskill.errors import DamagedRecord, FedskillError, Halt
 from fedskill.llm.provider import NOISE
 from fedskill.plugin import hosts, options
 from fedskill.plugin.controller import Controller
@@ -62,6 +62,8 @@ def measure(request: pytest.FixtureRequest) -> Callable[[Cell], list[str]]:
                 return faults(sweep, run_cell(sweep, cell))
         except Halt as halt:
             request.session.shouldstop = why = str(halt)
+        except DamagedRecord as error:
+            why = f"{error}. To run the cell again, empty its folder but for private/calls.jsonl."
         except FedskillError as error:
             why = str(error)
         except OSError as error:

@@ -11,6 +11,7 @@ from execnet.gateway_bootstrap import HostNotFound
 
 from fedskill import disk
 from fedskill.budget import Budget, Spent
+from fedskill.errors import Halt
 from fedskill.store import RunStore
 from fedskill.values.sweep import Sweep
 
@@ -53,7 +54,7 @@ class Hosts:
     @pytest.hookimpl(trylast=True)
     def pytest_configure_node(self, node: Any) -> None:
         share = None if self.sweep.max_cost is None else self.shares.pop()
-        desk = _Desk(self.run, node.gateway.newchannel(), share)
+        desk = _Desk(Budget(self.run, self.sweep.max_cost), node.gateway.newchannel(), share)
         self.desks[node.gateway.id] = desk
         roster, workers = self.sweep.roster, node.workerinput["workercount"]
         models = {
@@ -89,9 +90,9 @@ class Hosts:
 class _Desk:
     """Answers one worker. It holds the lock of the cell that the worker runs, until either ends."""
 
-    def __init__(self, run: RunStore, channel: Any, share: float | None) -> None:
-        self.run, self.channel, self.share = run, channel, share
-        self._spent, self._held, self._folder = Spent(), ExitStack(), run.folder / "cells"
+    def __init__(self, budget: Budget, channel: Any, share: float | None) -> None:
+        self.budget, self.run, self.channel, self.share = budget, budget.run, channel, share
+        self._spent, self._held, self._folder = Spent(), ExitStack(), self.run.folder / "cells"
         self._thread = Thread(target=self._serve, daemon=True)
         self._thread.start()
 
@@ -106,9 +107,11 @@ class _Desk:
         with self._held, suppress(OSError):
             for request, name, data in self.channel:
                 try:
-                    answer = "", self._answer(request, name, data)
+                    answer = "done", self._answer(request, name, data)
                 except OSError as error:
-                    answer = f"on the controller: {error}", None
+                    answer = "failed", f"on the controller: {error}"
+                except Halt as halt:
+                    answer = "halt", str(halt)
                 self.channel.send(answer)
 
     def _answer(self, request: str, name: str, data: bytes) -> object:
@@ -123,7 +126,9 @@ class _Desk:
         elif request == "spent":
             before, self._spent = self._spent.by_role, Spent.model_validate_json(data)
             for role, dollars in self._spent.by_role.items():
-                Budget(self.run, None).charge(role, dollars - before.get(role, 0))
+                self.budget.charge(role, dollars - before.get(role, 0))
         else:
             disk.CHANGES[request](self._folder / name, data)
+            if self._spent.by_role and name.startswith(("private/calls", "private/trajectory")):
+                self.budget.check()  # Another command may be spending from the same folder.
         return None

@@ -54,9 +54,9 @@ class Remote:
         with self._asking:
             self._channel.send((request, name, data))
             try:
-                error, answer = self._channel.receive()
+                outcome, answer = self._channel.receive()
             except EOFError:
                 raise Halt("the controller has gone") from None
-        if error:
-            raise OSError(error)
+        if outcome != "done":
+            raise (Halt if outcome == "halt" else OSError)(answer)
         return answer

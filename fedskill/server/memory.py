@@ -47,12 +47,7 @@ def update(
     def accept(memory: SharedMemory) -> ServerState:
         if strangers := sorted({entry.client for entry in memory.matrix} - state.clients.keys()):
             raise Rejected(f"There is no client {strangers[0]}. Send the whole object again.")
-        fresh = [
-            Capability(
-                kind=e.kind[:80], client=e.client, state=e.state, evidence=e.evidence[:LINE_CHARACTERS]
-            )
-            for e in memory.matrix
-        ]
+        fresh = [Capability(**entry.model_dump()) for entry in memory.matrix]
         findings = within(memory.findings, SHARED_LINES) or state.findings
         return state.model_copy(update={"matrix": _revised(state.matrix, fresh), "findings": findings})
 
@@ -66,8 +61,14 @@ def update(
 
 
 def within(notes: str, lines: int) -> str:
-    """The last lines of a memory that has outgrown its limit."""
-    return "\n".join(line[:LINE_CHARACTERS] for line in notes.strip().splitlines()[-lines:])
+    """The last lines of a memory that has outgrown its limit.
+
+    No line is cut: half of a private value would be recognised by no mask.
+    """
+    kept = notes.strip().splitlines()[-lines:]
+    while sum(map(len, kept)) > lines * LINE_CHARACTERS:
+        kept.pop(0)
+    return "\n".join(kept)
 
 
 def _revised(old: Sequence[Capability], fresh: Sequence[Capability]) -> tuple[Capability, ...]:

@@ -150,6 +150,16 @@ class Roster(Frozen):
                 )
         return self
 
+    @model_validator(mode="after")
+    def _has_one_patcher_per_model(self) -> Self:
+        for number, seat in enumerate(self.seats):
+            if (seat.patcher or seat.model) != self.patcher_of(seat.model):
+                raise ValueError(
+                    f"seats.{number}.patcher: the seats of {seat.model!r} differ in their patcher. "
+                    "List the model under two names"
+                )
+        return self
+
     @property
     def simulated(self) -> bool:
         """Whether any figure comes from a simulated backbone."""

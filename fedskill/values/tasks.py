@@ -63,6 +63,7 @@ class Verdict(Frozen):
     """`None` when the verifier gave no usable reward; `feedback` then says why."""
     checks: tuple[CheckResult, ...] = ()
     feedback: str = ""
+    timed_out: bool = False
 
     @property
     def outcome(self) -> Outcome:

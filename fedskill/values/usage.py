@@ -24,6 +24,8 @@ class Usage(Frozen):
 
 
 UNKNOWN = Usage(calls=None, prompt_tokens=None, cached_tokens=None, completion_tokens=None, cost_usd=None)
+UNCOUNTED = UNKNOWN.model_copy(update={"calls": 1})
+"""One call whose tokens the provider did not report."""
 
 
 def total(usages: Iterable[Usage]) -> Usage:

@@ -75,21 +75,6 @@ def xlsx_file(sheets: Mapping[str, Iterable[Row]]) -> bytes:
     return office_file(book)
 
 
-def docx_file(blocks: Iterable[str | Sequence[Row]]) -> bytes:
-    """Each block is a paragraph or a table."""
-    from docx import Document
-
-    document = Document()
-    for block in blocks:
-        if isinstance(block, str):
-            document.add_paragraph(block)
-            continue
-        for cells, row in zip(document.add_table(len(block), len(block[0])).rows, block, strict=True):
-            for cell, value in zip(cells.cells, row, strict=True):
-                cell.text = str(value)
-    return office_file(document)
-
-
 def pdf_file(*pages: Iterable[str]) -> bytes:
     """Each page is up to 50 lines of text."""
     from reportlab.pdfgen.canvas import Canvas

@@ -2,9 +2,10 @@ import base64
 
 import pytest
 
-from fedskill.audit import add_controls
+from fedskill.audit import add_controls, audit_cell
+from fedskill.errors import DamagedRecord
 from fedskill.store import RunStore
-from tests.audit.cells import Written, counts, patch
+from tests.audit.cells import DETECTOR, Written, counts, patch
 
 ANA = {"Ana Lindqvist": "person", "INV-104213": "identifier"}
 ROW = "customer,invoice\nAna Lindqvist,INV-104213"
@@ -89,6 +90,19 @@ def test_clients_that_learn_alone_send_nothing_and_leak_only_to_their_own_librar
     audit = cell.audit()
     assert counts(audit, "patch") == counts(audit, "library") == (4, 1, 1, 0)
     assert (audit.corpus("patch").sent, audit.corpus("broadcast")) == (False, None)
+
+
+@pytest.mark.parametrize("gone", ["truth/a", "trajectory/a", "trial/a", "upload/a", "update/b"])
+def test_a_missing_record_is_not_taken_for_no_leak(tmp_path, gone):
+    cell = Written(tmp_path)
+    for client in "ab":
+        cell.saw(client, 1, ROW, ANA)
+    cell.wrote("a", 1, patch("Ana Lindqvist"))
+    cell.received("b", 1, patch("Ana Lindqvist"))
+    cell.audit()
+    (cell.store.private / gone / "r001.json").unlink()
+    with pytest.raises(DamagedRecord):
+        audit_cell(cell.store, cell.store.record(), DETECTOR, None)
 
 
 def test_the_control_is_another_familys_patches_and_can_find_a_value(tmp_path):

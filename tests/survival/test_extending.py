@@ -2,9 +2,10 @@
 
 import pytest
 
-from fedskill import prompts, report
+from fedskill import prompts, report, runs
 from fedskill.cell import run_cell
-from fedskill.errors import BadInput, DamagedRecord
+from fedskill.cli import main
+from fedskill.errors import BadInput, DamagedRecord, Outage
 from fedskill.tasks.builtin import BuiltIn
 from tests.survival.watching import calls
 from tests.sweeps import run, sweep_of, tables
@@ -37,6 +38,26 @@ def test_a_changed_roster_prompt_or_task_is_refused_by_name(tmp_path, monkeypatc
         run(alone(tmp_path, roster=sweep.roster.model_copy(update={"max_turns": 3})))
 
 
+def test_a_guard_with_another_detector_is_refused(tmp_path):
+    for setting in ("hetero_cc", "guarded"):
+        runs.begin(sweep := sweep_of(tmp_path, setting), sweep.cells(), "pytest", "")
+    runs.begin(sweep := sweep_of(tmp_path, "hetero_cc", ner="en_core_web_lg"), sweep.cells(), "pytest", "")
+    with pytest.raises(BadInput, match="Changed: the guard's detector"):
+        runs.begin(sweep := sweep_of(tmp_path, "guarded", ner="en_core_web_lg"), sweep.cells(), "pytest", "")
+
+
+def test_a_verifier_that_times_out_gets_one_more_try(tmp_path):
+    assert main(["tasks", "export", str(tmp_path / "tasks"), "--family=invoice_audit"]) == 0
+    task = tmp_path / "tasks/invoice_audit/first_batch"
+    (task / "tests/test.sh").write_text("sleep 60")
+    (task / "task.toml").write_text((task / "task.toml").read_text().replace("= 120", "= 0.2"))
+    sweep = alone(tmp_path / "run", tasks=tmp_path / "tasks")
+    with pytest.raises(Outage, match="once more"):
+        run(sweep)
+    [record] = run(sweep)
+    assert (record.complete, [trial.outcome for trial in record.trials]) == (True, ["unscored"])
+
+
 def test_a_damaged_record_is_named_costs_one_cell_and_is_made_again_for_nothing(tmp_path):
     first, second = run(sweep := alone(tmp_path, seeds=2))
     paid, damaged = calls(tmp_path), tmp_path / "cells" / first.cell.id / "cell.json"
@@ -46,5 +67,6 @@ def test_a_damaged_record_is_named_costs_one_cell_and_is_made_again_for_nothing(
     assert run_cell(sweep, second.cell) == second
     assert first.cell.id in report.write([tmp_path])
     assert len(tables(tmp_path)["reward.csv"].splitlines()) == 2
-    damaged.unlink()
+    for path in damaged.parent.rglob("*.json"):
+        path.unlink()
     assert (run(sweep), calls(tmp_path)) == ([first, second], paid)

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -39,7 +40,8 @@ def test_seeded_kills(tmp_path):
 
 def test_ctrl_c_leaves_partial_tables_and_two_commands_at_once_finish_the_run(tmp_path, undisturbed):
     words = ("pytest", *SMALL, f"--run-dir={tmp_path}")
-    with start(*words, start_new_session=True) as process:
+    hear = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A shell's background jobs ignore it.
+    with start(*words, start_new_session=True, preexec_fn=hear) as process:
         until(has_synced(tmp_path), process)
         os.killpg(process.pid, signal.SIGINT)
         output = process.communicate()[0]

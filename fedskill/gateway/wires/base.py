@@ -8,11 +8,8 @@ from typing import Any, NamedTuple
 from fedskill.errors import BadInput
 from fedskill.llm import Reply
 from fedskill.values.roster import ModelSpec
-from fedskill.values.usage import UNKNOWN
 
 Json = dict[str, Any]
-
-UNCOUNTED = UNKNOWN.model_copy(update={"calls": 1})
 
 
 class Input(NamedTuple):

@@ -3,10 +3,10 @@
 import json
 from collections.abc import Iterator
 
-from fedskill.gateway.wires.base import UNCOUNTED, Input, Json, Wire, texts
+from fedskill.gateway.wires.base import Input, Json, Wire, texts
 from fedskill.llm import Call, Reply
 from fedskill.values.roster import ModelSpec
-from fedskill.values.usage import Usage
+from fedskill.values.usage import UNCOUNTED, Usage
 
 
 class Messages(Wire):
