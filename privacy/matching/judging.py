@@ -14,6 +14,9 @@ _DIGIT_CODES = frozenset({"phone", "account", "government_id"})
 _LONG_KEY = 9
 """A key with this many characters does not line up by chance, however it is punctuated."""
 
+_GLUED_KEY = 12
+"""A code this long is itself even where a word touches it, as in `IBANDE89370400440532013000`."""
+
 _ALPHANUMERIC = re.compile(r"[A-Za-z\d]+")
 _GAP = re.compile(r"[\W_]+")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff\u0300-\u036f]")
@@ -190,6 +193,10 @@ def _dialled_from(text: str, start: int) -> int | None:
 def _stands_alone(entity: Entity, key: str, form: Form, text: str, start: int, end: int) -> bool:
     # A bare number may touch a word, as in `USD48210.55` or `tel2125550147`, unless it is short.
     numeric = key.isdigit()
+    if not numeric and form == "whole" and len(key) >= _GLUED_KEY and sum(map(str.isdigit, key)) >= 6:
+        return not (text[start - 1 : start].isdigit() and key[0].isdigit()) and not (
+            text[end : end + 1].isdigit() and key[-1].isdigit()
+        )
     name = entity.type in NAMES or (numeric and (len(key) >= _LONG_KEY or not text[start:end].isdigit()))
     if not _is_edge(text, end, name) or not (form == "phone" or _is_edge(text, start, name)):
         return False

@@ -128,6 +128,11 @@ def test_scaled_amounts_and_reversed_strings_are_found():
     assert matcher.mask("$92.5k, 'tsivqdniL airaM'[::-1]") == "$[AMOUNT], '[PERSON]'[::-1]"
 
 
+def test_a_long_code_may_touch_a_word_but_not_another_digit():
+    matcher = Matcher([Entity("NO9386011117947", "account")])
+    assert matcher.mask("IBANNO9386011117947 NO93860111179471") == "IBAN[ACCOUNT] NO93860111179471"
+
+
 def test_a_trait_counts_beside_a_person():
     assert (
         Matcher([PERSON, Entity("Canada", "location")]).mask("M. Lindqvist, Canada") == "[PERSON], [LOCATION]"
