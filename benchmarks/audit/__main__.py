@@ -15,9 +15,7 @@ PARTS = ("scaling", "real", "synthetic", "planted", "speed")
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.audit", description=__doc__)
-    parser.add_argument(
-        "data", nargs="?", type=Path, default=Path("../shared/data"), help="default: %(default)s"
-    )
+    parser.add_argument("data", nargs="?", type=Path, default=Path(), help="the folder of the two data sets")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--half", choices=("held-out", "tuning"), default="held-out")
     parser.add_argument("--sm", default="en_core_web_sm", help="the small spaCy pipeline's name or folder")
