@@ -32,6 +32,9 @@ TECHNICAL = vocabulary("""
     nok dkk pln brl mxn vat iban ssn id ids jovyan vscode linuxbrew
 """)
 
+PARTICLES = vocabulary(
+    "van von der den de del della di da das do dos du la le el al bin ibn ter ten zu af y e"
+)
 
 _EPONYMS = vocabulary("""
     timesnewroman couriernew comicsans segoeui malgungothic montecarlo sixsigma hodrickprescott mannwhitney

@@ -10,12 +10,13 @@ from pathlib import PurePosixPath
 
 import yaml
 
-from privacy.matching.decoding import SPLICE, View
+from privacy.matching.decoding import SPLICE, Piece, View
 from privacy.values import Entity, Hit
 
 _CODE = (".py", ".json", ".jsonl", ".toml", ".js", ".mjs", ".ts", ".r", ".rb")
 _UNQUOTED = (".sh", ".bash", ".yaml", ".yml")
 _LITERAL = re.compile(r'''(?s)""".*?"""|\'\'\'.*?\'\'\'|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|#[^\n]*''')
+_SIGN = re.compile(r"[=:,(\[{]\s*-\Z")
 _PARSERS: dict[str, Callable[[str], object]] = {
     ".py": lambda text: compile(text, "", "exec", dont_inherit=True),
     ".json": json.loads,
@@ -79,4 +80,10 @@ def rewritten(path: str, text: str, hits: list[Hit], alias: Callable[[Entity], s
             return _cased(alias(hit.entity), spelled) + extension + seams
         return hit.entity.placeholder + seams
 
-    return View(text, ((hit.start, hit.end, placeholder(hit)) for hit in hits)).text
+    def piece(hit: Hit) -> Piece:
+        new = placeholder(hit)
+        # A number that becomes a string loses its sign too.
+        signed = new.startswith('"') and _SIGN.search(text, max(0, hit.start - 40), hit.start)
+        return hit.start - bool(signed), hit.end, new
+
+    return View(text, map(piece, hits)).text

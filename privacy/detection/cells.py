@@ -11,11 +11,17 @@ _CODES = frozenset({"account", "identifier", "government_id", "phone"})
 _GROUPED = re.compile(r"\d{1,3}(?:[,'’]\d{3})+")
 _FLOAT = re.compile(r"\d{5,20}[.,]0{1,2}|\d[.,]\d{1,20}[eE]\+?\d\d?")
 _TEXT_FORMULA = re.compile(r'="(.*)"|\'(\+?\d+)')
+_BETWEEN = re.compile(r" [/|] |; ?|, |\r?\n")
 _SERIAL_ZERO = date(1899, 12, 30)
 
 
 def uncoloured(text: str) -> str:
     return _COLOUR.sub("", text) if "\x1b" in text else text
+
+
+def listed(promised: str | None, value: str) -> list[str]:
+    """The items of a cell that holds several codes, as `20-45-77 / 83920174` does."""
+    return items if promised in _CODES and len(items := _BETWEEN.split(value)) > 1 else []
 
 
 def restored(promised: str | None, value: str) -> str:

@@ -164,6 +164,8 @@ class _Inventory:
             elif promised != "technical" and (
                 not _TRIVIAL.fullmatch(value) or (promised is None and _MONEY.fullmatch(value))
             ):
+                for item in cells.listed(promised, value):
+                    self._add_pair(field.label, item)
                 yield value
 
     def _guess(self, field: Field) -> str | None:

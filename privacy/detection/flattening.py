@@ -16,6 +16,11 @@ _SQL_ROW = re.compile(r"\(((?:'[^']*+'|[^()'])*+)\)[\s,]*")
 _SQL_CELL = re.compile(r"'((?:[^']|'')*+)'|([^,\s]+)")
 _CARD_LINE = re.compile(r"(?m)^(?:item\d+\.)?(N|ADR|TEL|ORG)(?:;[^:\n]*)?:([^\r\n]*)")
 _CARD_LABELS = {"N": "person", "ADR": "address"}
+_WRAPPED = re.compile(
+    r"(?:Decimal|Timestamp|np\.(?:float64|int64|str_))\(('[^'\n]{1,200}'|-?[\d.]+)\)"
+    r"|datetime\.date(?:time)?\((\d{4}), (\d\d?), (\d\d?)(?:, 0, 0)?\)"
+)
+_WRAPPERS = ("Decimal(", "Timestamp(", "np.", "datetime.date")
 _BOX = str.maketrans("│┃║", "|||")
 
 
@@ -62,6 +67,11 @@ def _card_line(line: re.Match[str]) -> str:
     return f"{_CARD_LABELS.get(line[1], line[1])}: {', '.join(filter(None, line[2].split(';')))}"
 
 
+def _unwrapped(found: re.Match[str]) -> str:
+    """A cell as Python prints it, such as `np.int64(7)`, as a plain literal."""
+    return found[1] or f"'{found[2]}-{found[3]:0>2}-{found[4]:0>2}'"
+
+
 def _unnumbered(lines: list[str]) -> list[str]:
     """Without a file viewer's line numbers. A column that counts the rows has a header above it."""
     numbering = False
@@ -80,6 +90,7 @@ def lines_of(text: str, is_header: Callable[[str], object]) -> list[str]:
     text = _HTML_TABLE.sub(_html_table, text) if "</t" in text or "</T" in text else text
     text = _without_inserts(text) if "INSERT" in text or "insert into" in text else text
     text = _CARD_LINE.sub(_card_line, text) if "BEGIN:VCARD" in text else text
+    text = _WRAPPED.sub(_unwrapped, text) if "(" in text and any(w in text for w in _WRAPPERS) else text
     text = text if text.isascii() else text.translate(_BOX)
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     return _unnumbered(lines) if "\t" in text or "→" in text else lines

@@ -84,8 +84,9 @@ _HEADS = {
         belopp kwota сумма цена зарплата 金额 金額 价格 工资 給与 금액 예산 급여 가격 비용
     """,
     "date_of_birth": """
-        dob bday birthdate birthday dateofbirth born birth geburtsdatum geboren naissance nacimiento
-        nascimento nascita geboortedatum fodelsedatum urodzenia рождения 出生日期 生年月日 生日 생년월일
+        dob bday birthdate birthday dateofbirth born birth geburtsdatum geburtstag gebdatum gebdat geboren
+        naissance nacimiento nascimento nascita geboortedatum fodelsedatum urodzenia рождения
+        出生日期 生年月日 生日 생년월일
     """,
     "credential": """
         password passwd pwd pw pass auth passphrase passcode secret token apikey accesskey secretkey

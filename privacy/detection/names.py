@@ -9,12 +9,9 @@ import regex
 from privacy import lexicon
 from privacy.detection import labels
 from privacy.folding import UNSPACED, fold, words
-from privacy.lexicon import vocabulary
+from privacy.lexicon import PARTICLES, vocabulary
 from privacy.matching.forms import HONORIFIC, LEGAL_FORM
 
-PARTICLES = vocabulary(
-    "van von der den de del della di da das do dos du la le el al bin ibn ter ten zu af y e"
-)
 BUSINESS_WORDS = vocabulary("""
     Group Holdings Partners Associates Industries Enterprises Logistics Systems Solutions Services
     Technologies Technology Consulting Capital Ventures Bank Insurance Hospital Clinic University Institute

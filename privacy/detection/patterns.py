@@ -361,6 +361,13 @@ RULES = (
         0.6,
         needs="://",
     ),
+    Rule(
+        "url",  # The host of a connection string.
+        r"://(?:(?<!https?://)|[^\s/@]{1,200}@)"
+        r"(?P<value>[\w-]+(?:\.[\w-]+)*\.(?:internal|intranet|corp|local|lan))(?![\w-]|\.\w)",
+        0.95,
+        needs="://",
+    ),
 )
 
 CARD = rf"{_FIRST_DIGIT}(?:[2-6]\d{{12,18}}|[2-6]\d{{3}}(?:[ -]\d{{3,6}}){{2,3}}){_LAST_DIGIT}"

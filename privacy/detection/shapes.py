@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 from privacy import amounts, dates, lexicon
 from privacy.detection import labels
-from privacy.detection.names import BUSINESS_WORDS, PARTICLES
+from privacy.detection.names import BUSINESS_WORDS
 from privacy.folding import is_unspaced, words
+from privacy.lexicon import PARTICLES
 from privacy.matching.forms import HONORIFIC, LEGAL_FORM
 
 _NAME = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0dff\u0e00-\u0eff]|[ .,'’·・\-\u3000]){2,70}")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from typing import Literal
+from urllib.parse import unquote
 
 from privacy import amounts, lexicon
 from privacy.folding import fold, is_unspaced
@@ -27,9 +28,9 @@ _UNSPACED_LEGAL_FORM = (
     r"주식회사|\(주\)|㈜|株式会社|有限会社|合同会社|(?:股份)?有限(?:责任)?公司|^(?:ООО|ОАО|ЗАО|ПАО|АО) "
 )
 _LEGAL = re.compile(rf",? (?i:{LEGAL_FORM})$|{_UNSPACED_LEGAL_FORM}")
-_TITLES = re.compile(rf"^(?:{HONORIFIC}\.? )+|,? (?:Jr|Sr|II|III|IV|MD|PhD|DDS|DVM|Esq)\.?$")
+_TITLES = re.compile(rf"^(?i:{HONORIFIC}\.? )+|,? (?:Jr|Sr|II|III|IV|MD|PhD|DDS|DVM|Esq)\.?$")
 _EXTENSION = re.compile(r"\s*(?:x|ext\.?|#)\s*\d+$", re.IGNORECASE)
-_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa", "&": "and"})
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 _SHORT = {
     "street": "st", "avenue": "ave", "road": "rd", "boulevard": "blvd", "drive": "dr", "lane": "ln",
     "court": "ct", "place": "pl", "square": "sq", "terrace": "ter", "parkway": "pkwy", "highway": "hwy",
@@ -38,8 +39,10 @@ _SHORT = {
 }  # fmt: skip
 _LONG = {short: long for long, short in _SHORT.items()}
 _STREET_WORD = re.compile(rf"str(?:asse)?\b|\b(?:{'|'.join([*_SHORT, *_LONG])})\b")
+_STREET_END = re.compile(r"[,\n]")
 _SECRET_TAIL = re.compile(r"(?<![A-Za-z\d])[A-Za-z\d]{16,128}$")
-_HAS_UMLAUT = re.compile("[äöüøå&]", re.IGNORECASE)
+_HAS_UMLAUT = re.compile("[äöüøå]", re.IGNORECASE)
+_AMPERSAND = re.compile(r"(?<!GmbH )&", re.IGNORECASE)
 
 
 def _person(value: str) -> Iterator[tuple[str, Form]]:
@@ -58,7 +61,8 @@ def _person(value: str) -> Iterator[tuple[str, Form]]:
     surnames = [last]
     if parts[2:]:
         # The family name may also be all but the first word, the last two, or (in Spanish) an inner one.
-        surnames += "".join(parts[1:]), "".join(parts[-2:]), parts[1], parts[-2]
+        surnames += "".join(parts[1:]), "".join(parts[-2:])
+        surnames += (inner for inner in (parts[1], parts[-2]) if inner not in lexicon.PARTICLES)
     if "-" in (written := family if comma else bare.split()[-1]):
         surnames.append(fold(written.partition("-")[0]))
     for surname in dict.fromkeys(surnames):
@@ -72,6 +76,7 @@ def _person(value: str) -> Iterator[tuple[str, Form]]:
         yield last + "".join(parts[:-1]), "reordered"
         yield first + parts[1][0] + last, "reordered"
         yield "".join(part[0] for part in parts[:-1]) + last, "initial"
+        yield first + "".join(part[0] for part in parts[1:]), "initial_last"  # The family name stood first.
 
 
 def _phone(value: str) -> Iterator[tuple[str, Form]]:
@@ -104,8 +109,8 @@ def _amount(value: str) -> Iterator[tuple[str, Form]]:
                     yield whole[:-power] + whole[-power:].rstrip("0") + word, "amount"
 
 
-def _respelled(street: str, table: dict[str, str]) -> str:
-    return _STREET_WORD.sub(lambda word: table.get(word[0], word[0]), street.casefold())
+def _respelled(address: str, table: dict[str, str]) -> str:
+    return _STREET_WORD.sub(lambda word: table.get(word[0], word[0]), address.casefold())
 
 
 def _parts(entity: Entity) -> Iterator[str]:
@@ -119,14 +124,17 @@ def _parts(entity: Entity) -> Iterator[str]:
         if " " in core or not (lexicon.is_ordinary(core) or lexicon.is_proper(core)):
             yield core
     elif entity.type == "address":
-        street = re.split(r"[,\n]", value)[0]
+        street = _STREET_END.split(value)[0]
         if len(street) >= 10 and re.search(r"\d", street) and re.search(r"[^\W\d]{4}", street):
             yield street
             for table in (_SHORT, _LONG):
-                yield _respelled(street, table)
+                yield (address := _respelled(value, table))
+                yield _STREET_END.split(address)[0]
     elif entity.type in ("account", "identifier", "government_id"):
         if value.isdigit() and len(value.lstrip("0")) >= 7:
             yield value.lstrip("0")  # As a spreadsheet leaves it.
+    elif entity.type == "credential":
+        yield unquote(value)  # A password was escaped if it stood in a URL.
     elif entity.type == "file_name":
         stem = value.rpartition(".")[0]
         if len(stem) >= 8 and re.search(r"[\W_]", stem) and not lexicon.is_ordinary(stem):
@@ -159,4 +167,6 @@ def forms(entity: Entity) -> set[tuple[str, Form]]:
         found.update([(fold(word), "word")] if word.isalpha() else [])
     if _HAS_UMLAUT.search(value):
         found |= forms(Entity(value.lower().translate(_UMLAUTS), entity.type))
+    if "&" in value and (spelled_out := _AMPERSAND.sub("and", value)) != value:
+        found |= forms(Entity(spelled_out, entity.type))
     return found

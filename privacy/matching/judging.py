@@ -35,6 +35,10 @@ _NAME_AFTER = re.compile(r"(?:,| &| and)?[ \xa0-]([^\W\d_]+)")
 _GIVEN_BEFORE = re.compile(
     r"""([^\W\d_]+)(?: (?P<middle>[^\W\d_]+)\.? |\W{1,12}(?i:last|family|sur)_?(?i:name)?\W{1,6})\Z"""
 )
+_JOINED_BEFORE = re.compile(r"(?:([^\W\d_]*)[_-]|/)\Z")
+_JOINED_AFTER = re.compile(r"[_-]([^\W\d_]*)|/")
+_PADDING = re.compile(r"0+")
+_DECIMALS = re.compile(r"\.\d+\Z")
 _AFTER_HONORIFIC = re.compile(rf"\b{HONORIFIC}\.? \Z")
 
 
@@ -142,13 +146,23 @@ def _amount(entity: Entity, text: str, start: int, end: int) -> Hit | None:
     return Hit(entity, "normalised", start, end)
 
 
+def _names_a_thing(text: str, start: int, end: int) -> bool:
+    """Whether a word is in a path or joined to plain words: `okafor-billing`, but not `ben_okafor`."""
+    joined = _JOINED_BEFORE.search(text, max(0, start - 30), start), _JOINED_AFTER.match(text, end)
+    return any(joined) and all(
+        len(word[1]) > 1 and lexicon.is_common(word[1]) and not lexicon.is_proper(word[1])
+        for word in joined
+        if word and word[1]
+    )
+
+
 def _is_lone_name(text: str, start: int, end: int) -> bool:
     """Whether a rare name stands by itself. Beside another name or an initial it is somebody else's."""
     spelled = text[start:end]
-    if len(spelled) < 5 or not spelled.istitle() or not lexicon.is_rare(spelled):
+    if len(spelled) < 5 or not lexicon.is_rare(spelled) or text[start - 1 : start].isalpha():
         return False
-    if text[start - 1 : start].isalpha():
-        return False
+    if not spelled.istitle():
+        return spelled.isalpha() and _names_a_thing(text, start, end)
     beside = _NAME_BEFORE.search(text, max(0, start - 30), start), _NAME_AFTER.match(text, end)
     return not any(
         word[1][0].isupper()
@@ -209,6 +223,8 @@ def judge(entity: Entity, key: str, form: Form, text: str, start: int, end: int)
     if form == "opening":
         rest = _ALPHANUMERIC.match(text, end)
         return Hit(entity, "partial", start, rest.end() if rest else end) if spelled in value else None
+    if form == "amount" and (zeros := _PADDING.match(text, end)) and _DECIMALS.search(spelled):
+        end = zeros.end()  # As `%f` and a data frame print it.
     if not _stands_alone(entity, key, form, text, start, end):
         return None
     if form == "whole":

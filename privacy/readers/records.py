@@ -73,6 +73,25 @@ class _Pairs(list[tuple[Any, Any]]):
     """An object as written, since a dict would drop all but the last value of a repeated key."""
 
 
+_HEADER_KEYS = vocabulary("columns headers header fields")
+_ROW_KEYS = vocabulary("data rows values records")
+
+
+def _with_header(node: _Pairs) -> _Pairs:
+    """A table that is kept as `columns` beside `rows` gets its header back as its first row."""
+    header = next((value for key, value in node if str(key) in _HEADER_KEYS), None)
+    if type(header) is not list or not all(isinstance(cell, str) for cell in header):
+        return node
+    return _Pairs(
+        (key, [header, *rows] if str(key) in _ROW_KEYS and type(rows) is list and _is_table(rows) else rows)
+        for key, rows in node
+    )
+
+
+def _is_table(rows: list[Any]) -> bool:
+    return all(type(row) is list and not any(isinstance(cell, list) for cell in row) for row in rows)
+
+
 class _Walk:
     """Gathers the scalars of nested records under their keys."""
 
@@ -89,7 +108,9 @@ class _Walk:
         elif depth > limits.NESTING:
             raise Unreadable(f"nested deeper than {limits.NESTING} levels")
         elif isinstance(node, _Pairs):
-            parts = fullnames.parts_in([str(key) for key, _ in node])
+            keys = [str(key) for key, _ in node]
+            node = node if _HEADER_KEYS.isdisjoint(keys) else _with_header(node)
+            parts = fullnames.parts_in(keys)
             halves = [(part, value) for part, (_, value) in zip(parts, node, strict=True) if part]
             for name in fullnames.joined(half for half in halves if isinstance(half[1], str)):
                 self.add(name, "person", depth + 1)
@@ -103,9 +124,7 @@ class _Walk:
                 elif key not in _LOG_BOOKKEEPING:
                     self.add(value, "", depth + 1, log=key not in _LOG_PAYLOADS)
         elif isinstance(node, list):
-            if node[1:] and all(
-                type(row) is list and not any(isinstance(cell, list) for cell in row) for row in node
-            ):
+            if node[1:] and _is_table(node):
                 self._tables += tables.fields(
                     [cell if isinstance(cell, str) else "" for cell in row] for row in node
                 )

@@ -41,6 +41,12 @@ def found(detector, text, public=()):
         ("4111 1111 1111 1111 but not 4111 1111 1111 1112", {"4111 1111 1111 1111": "account"}),
         ("export DB_PASSWORD=hunter2!x", {"hunter2!x": "credential"}),
         ("psql postgres://app:s3cr3t-pw@db/main", {"s3cr3t-pw": "credential"}),
+        (
+            "mysql://app:s3cr3t-pw@db-3.acme.internal/x",
+            {"s3cr3t-pw": "credential", "db-3.acme.internal": "url"},
+        ),
+        ("redis://cache.acme.lan:6379 redis://localhost:6379", {"cache.acme.lan": "url"}),
+        ("Geb.-Datum: 03.07.1968", {"03.07.1968": "date_of_birth"}),
         ("she was born on 2 May 1971", {"2 May 1971": "date_of_birth"}),
         ("ship to Königstraße 12, 70173 Stuttgart.", {"Königstraße 12, 70173 Stuttgart": "address"}),
         ("rejected V-20931 and WO-6137", {"V-20931": "identifier", "WO-6137": "identifier"}),
@@ -89,6 +95,22 @@ def test_small_inputs(detector, text, expected):
 )
 def test_structure_pasted_into_a_tools_output_still_counts(detector, pasted):
     assert found(detector, f"$ show it\n{pasted}\n$ exit") == ROW
+
+
+@pytest.mark.parametrize(
+    "printed",
+    [
+        "('salary', 'dob')\n(Decimal('84210.55'), datetime.datetime(1988, 4, 3, 0, 0))",
+        "{'salary': np.float64(84210.55), 'dob': datetime.date(1988, 4, 3)}",
+    ],
+)
+def test_cells_printed_as_python_objects_are_read(detector, printed):
+    assert found(detector, printed) == {"84210.55": "amount", "1988-04-03": "date_of_birth"}
+
+
+def test_a_cell_may_hold_several_codes(detector):
+    text = "account\tstatus\n20-45-77 / 83920174\topen"
+    assert found(detector, text) == {"20-45-77": "account", "83920174": "account"}
 
 
 def test_a_column_with_an_opaque_header_is_typed_by_its_values(detector):

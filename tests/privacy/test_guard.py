@@ -72,6 +72,11 @@ def test_data_files_still_parse(guard):
     assert yaml.safe_load(files["a.yaml"]) == {"who": "Person1 or so"}
 
 
+def test_a_negative_number_loses_its_sign_with_its_digits(guard):
+    files = guard.clean({"a.json": '{"due": -48210.55}', "a.py": "due = -48210.55"}).files
+    assert files == {"a.json": '{"due": "[AMOUNT]"}', "a.py": 'due = "[AMOUNT]"'}
+
+
 def test_what_cannot_be_cleaned_is_withheld(guard):
     files = {
         "a.json": '{"Maria": {"Lindqvist": 1}}',

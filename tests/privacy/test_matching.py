@@ -81,6 +81,13 @@ def b64(text):
         (Entity("key_51Hq8ZkLmN0pQrStUvWx", "credential"), "51Hq8ZkLmN0pQr", "partial"),
         (Entity("$1.2 million", "amount"), "1,200,000", "normalised"),
         (BIRTH, "1987, 11, 2", "normalised"),
+        (AMOUNT, "48210.500000", "normalised"),
+        (Entity("Dr. Jürgen Öhler", "person"), "Juergen Oehler", "partial"),
+        (Entity("Brückner & Söhne GmbH & Co. KG", "organisation"), "brueckner_soehne", "partial"),
+        (Entity("Brückner & Söhne GmbH & Co. KG", "organisation"), "Bruckner and Sohne", "partial"),
+        (Entity("Кузнецова Дарья Игоревна", "person"), "Кузнецова Д.И", "partial"),
+        (Entity("17 North Alder Avenue, Tacoma", "address"), "17 N Alder Ave, Tacoma", "partial"),
+        (Entity("Tr0ub4dor%26x9", "credential"), "Tr0ub4dor&x9", "partial"),
     ],
 )
 def test_each_disguise_is_found_in_place_and_named(entity, spelling, kind):
@@ -107,6 +114,10 @@ def test_each_disguise_is_found_in_place_and_named(entity, spelling, kind):
         (Entity("845.20", "amount"), "1,845.20 and 845.205 and 84520 and 84.52"),
         (Entity("1500.00", "amount"), "limit 1500"),
         (Entity("10.1.12.3", "ip_address"), "10.11.2.3 and 10.1.12.34"),
+        (Entity("845.20", "amount"), "845.200001 and 8452000"),
+        (Entity("DE LA FOUCHARDIÈRE", "person"), "le total de la facture"),
+        (Entity("Maria de Souza", "person"), "le dossier de Maria"),
+        (PERSON, "tobias_lindqvist, k-lindqvist and LINDQVIST_MARK"),
         (BIRTH, "1987-11-20 and 2 November 1991"),
         (Entity("Canada", "location"), "Canada uses another date format"),
     ],
@@ -121,6 +132,11 @@ def test_names_are_found_inside_identifiers_and_unspaced_scripts():
         matcher.mask("getMariaLindqvist2024 박서준님 电话212-555-0147邮箱")
         == "get[PERSON]2024 [PERSON]님 电话[PHONE]邮箱"
     )
+
+
+def test_a_rare_name_is_found_in_the_name_of_a_folder_or_variable():
+    masked = Matcher([PERSON, FIRM]).mask("sk/lindqvist-billing/run.py: HALVORSEN_RATE")
+    assert masked == "sk/[PERSON]-billing/run.py: [ORGANISATION]_RATE"
 
 
 def test_scaled_amounts_and_reversed_strings_are_found():

@@ -190,3 +190,8 @@ def test_a_scanned_page_is_not_taken_for_an_empty_one():
     Image.new("RGB", (8, 8)).save(out, "PDF")
     with pytest.raises(Unreadable, match="page 1 is a picture"):
         read("scan.pdf", out.getvalue())
+
+
+def test_json_that_keeps_its_columns_apart_from_its_rows_is_a_table(detector):
+    table = {"columns": ROWS[0], "index": [0], "data": ROWS[1:]}
+    assert found(detector, "frame.json", json.dumps(table)) == EXPECTED
