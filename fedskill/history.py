@@ -63,7 +63,12 @@ def evolutions(store: CellStore, plan: Plan) -> dict[int, Evolution]:
 
 def record(cell: Cell, plan: Plan, store: CellStore, error: FedskillError | None = None) -> CellRecord:
     taken = list(turns(store, plan))
-    trials = [_trial_record(turn, turn.trial) for turn in taken if turn.trial]
+    trials: list[TrialRecord] = []
+    for turn in taken:
+        if turn.trial:
+            trials.append(_trial_record(turn, turn.trial))
+        elif turn.update and trials and trials[-1].client == turn.client.id:
+            trials[-1] = _with_late_update(trials[-1], turn)
     if isinstance(error, Outage):
         # Those that the outage hit are the trials that began and did not end.
         trials += [
@@ -111,6 +116,16 @@ def _trial_record(turn: Turn, trial: Trial) -> TrialRecord:
         library_skills=len(turn.after.skills),
         library_bytes=turn.after.size,
     )
+
+
+def _with_late_update(last: TrialRecord, turn: Turn) -> TrialRecord:
+    """A client that has run out of tasks still gets broadcasts. They count with its last trial."""
+    late = {
+        "broadcast_bytes": (last.broadcast_bytes or 0) + _size(turn.update),
+        "library_skills": len(turn.after.skills),
+        "library_bytes": turn.after.size,
+    }
+    return last.model_copy(update=late)
 
 
 def _sync_record(round: int, evolution: Evolution) -> SyncRecord:

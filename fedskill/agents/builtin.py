@@ -62,7 +62,7 @@ class _Loop:
                 reply = self.job.model.complete(self.messages, tools=[*map(actions.tool, self.tools)] or None)
             except ContextOverflow:
                 return "context overflow"
-            # Time that the provider spent failing is not the agent's.
+            # Time that the provider spent failing is not the agent's. Time that a stored reply took is.
             self.deadline += reply.waited
             calls = self._act(reply, turn)
             wishes.append([call.arguments for call in calls])

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from fedskill import agents, config, tasks
+from fedskill import agents
 from fedskill.errors import BadInput, FedskillError
 from fedskill.llm import access
 from fedskill.plugin import options
@@ -30,7 +30,8 @@ def run(args: argparse.Namespace) -> int:
 
 def _checks(args: argparse.Namespace) -> Iterator[tuple[str, Callable[[], str]]]:
     yield "roster", lambda: ", ".join(options.chosen_roster(args).models)
-    yield "settings", lambda: ", ".join(config.settings(args.setting_file))
+    yield "settings", lambda: ", ".join(options.chosen_settings(args))
+    yield "evolvers", lambda: ", ".join(options.chosen_evolvers(args))
     yield "tasks", partial(_tasks, args)
     yield "detector", partial(_detector, args.ner)
     try:
@@ -44,7 +45,7 @@ def _checks(args: argparse.Namespace) -> Iterator[tuple[str, Callable[[], str]]]
 
 
 def _tasks(args: argparse.Namespace) -> str:
-    families = tasks.families(args.tasks).values()
+    families = options.chosen_families(args)
     return f"{len(families)} families, {sum(len(family.task_names) for family in families)} tasks"
 
 
@@ -62,7 +63,7 @@ def _keys(roster: Roster, source: str) -> str:
 
 def _pairs(args: argparse.Namespace, roster: Roster) -> list[tuple[str, str]]:
     try:
-        settings = config.settings(args.setting_file).values()
+        settings = options.chosen_settings(args).values()
     except BadInput:
         return []  # Reported above.
     return sorted({(p.harness, p.backbone) for setting in settings for p in setting.profiles(roster)})

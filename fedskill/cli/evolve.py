@@ -105,14 +105,18 @@ def _learning(args: argparse.Namespace) -> tuple[Learning, Sequence[str]]:
 
 
 def _deliver(args: argparse.Namespace, library: Library, review: Review, work: RunStore) -> int:
-    if args.redact:
-        library, replaced, withheld = review.redacted(library)
-        print(f"Redacted: {replaced} replacement(s), {withheld} file(s) withheld.")
     if not library.files:
         print("No skill was learned, so nothing was written.")
         return 0
+    # Redaction renames or withholds a skill, and an earlier command may have written it as it was.
+    former = list(library.skills)
+    if args.redact:
+        library, replaced, withheld = review.redacted(library)
+        print(f"Redacted: {replaced} replacement(s), {withheld} file(s) withheld.")
     attic = work.folder / "replaced" if args.overwrite else None
-    _place(library, [args.out], attic)
+    _place(library, [args.out], attic, former)
+    if not library.files:
+        return 0
     report = review.audit([args.out / name for name in library.skills])
     print(render(report))
     if report.leaks:
@@ -124,8 +128,8 @@ def _deliver(args: argparse.Namespace, library: Library, review: Review, work: R
     return report.exit_code
 
 
-def _place(library: Library, folders: Sequence[Path], attic: Path | None) -> None:
-    for old in installing.place(library, folders, attic):
+def _place(library: Library, folders: Sequence[Path], attic: Path | None, former: Sequence[str] = ()) -> None:
+    for old in installing.place(library, folders, attic, former):
         print(printable(f"A replaced skill is kept in {old.parent}."))
     for folder in folders:
         print(printable(f"{len(library.skills)} skill(s) are in {folder}."))

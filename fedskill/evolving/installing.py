@@ -26,12 +26,15 @@ def skills_folder(agent: str) -> Path:
     return Path(os.environ.get(variable) or Path.home() / folder).expanduser() / "skills"
 
 
-def place(library: Library, folders: Sequence[Path], attic: Path | None) -> list[Path]:
-    """Into all the folders or none. Other skills of the same names move to the `attic`, if there is one.
+def place(
+    library: Library, folders: Sequence[Path], attic: Path | None, former: Sequence[str] = ()
+) -> list[Path]:
+    """Into all the folders or none. Returns where the skills that it displaced went.
 
-    Returns where they went.
+    Those are other skills of the same names, or of its `former` names. They need an `attic` to move to.
     """
-    wanted = [folder / name for folder in dict.fromkeys(folders) for name in library.skills]
+    names = dict.fromkeys([*library.skills, *former])
+    wanted = [folder / name for folder in dict.fromkeys(folders) for name in names]
     wanted = [target for target in wanted if not _holds(target, library)]
     if (taken := [target for target in wanted if os.path.lexists(target)]) and attic is None:
         raise BadInput(
@@ -46,7 +49,8 @@ def place(library: Library, folders: Sequence[Path], attic: Path | None) -> list
             if attic and target in taken:
                 attic.mkdir(parents=True, exist_ok=True)
                 moved.append(Path(shutil.move(target, Path(mkdtemp(dir=attic), target.name))))
-            Path(draft, target.name).rename(target)
+            if target.name in library.skills:
+                Path(draft, target.name).rename(target)
     return moved
 
 

@@ -34,8 +34,6 @@ class Review:
 
     def redacted(self, library: Library) -> tuple[Library, int, int]:
         """Also returns how many values were replaced, and how many files could not be cleaned."""
-        if not library.files:
-            return library, 0, 0
         with temporary() as draft:
             library.write(draft.root)
             report = self.audit([draft.root / name for name in library.skills])

@@ -15,6 +15,7 @@ from fedskill.errors import ContextOverflow, FedskillError, Halt
 from fedskill.gateway.wires.base import Json, Wire
 from fedskill.llm import Reply, Transient, classify
 from fedskill.values.roster import ModelSpec
+from fedskill.values.usage import UNCOUNTED
 
 _PASSED_ON = {"accept", "anthropic-beta", "anthropic-version", "openai-beta", "user-agent", "x-app"}
 _SHORTEST_SECRET = 8
@@ -79,7 +80,10 @@ class Upstream:
                     if time.monotonic() > deadline:
                         raise httpx.ReadTimeout("")
         except httpx.HTTPError as error:
-            raise Transient(f"{self._spec.model}: no usable answer ({type(error).__name__})") from None
+            # The provider may finish, and bill, a call that we have stopped waiting for.
+            billed = UNCOUNTED if isinstance(error, httpx.ReadTimeout) else None
+            why = f"{self._spec.model}: no usable answer ({type(error).__name__})"
+            raise Transient(why, usage=billed) from None
         return response, bytes(body)
 
     def _overflow(self, events: list[Json]) -> ContextOverflow | None:

@@ -36,7 +36,7 @@ def opened(logs: Path) -> Iterator[Path]:
 
 def discover(reader: Reader, names: Mapping[str, str]) -> list[ClientLog]:
     """`names` gives the setting of all logs under a folder of that name. The nearest folder decides."""
-    logs: list[ClientLog] = []
+    found: list[tuple[int, Iterator[ClientLog]]] = []
     seen: set[str] = set()
     named = PAPER_FOLDERS | dict(names)
     for top, subfolders, files in os.walk(reader.root, onerror=lambda error: _unlisted(reader, error)):
@@ -45,17 +45,18 @@ def discover(reader: Reader, names: Mapping[str, str]) -> list[ClientLog]:
         setting = next((named[part] for part in reversed(folder.parts) if part in named), None)
         trials = {name for name in subfolders if is_trial(folder / name)}
         if MANIFEST in files:
-            logs += read_family(folder, setting, reader)
+            found.append((len(list(folder.glob("round_*/worker_*"))), read_family(folder, setting, reader)))
             subfolders.clear()
         elif folder.name.startswith("round_") and "round_summary.json" in files:
             reader.skip(folder, f"a federated round without its family's {MANIFEST}")
             subfolders.clear()
         elif trials:
-            logs += read_job(folder, setting, reader)
+            found.append((len(trials), read_job(folder, setting, reader)))
         subfolders[:] = sorted(set(subfolders) - trials - {".git", "__MACOSX"})
     if unused := sorted(names.keys() - seen):
         raise BadInput(f"--setting names no folder of the logs: {', '.join(unused)}")
-    return logs
+    # The longest is read first, so that a backup taken in mid-run is the one that counts as a copy.
+    return [log for _, logs in sorted(found, key=lambda one: -one[0]) for log in logs]
 
 
 def _unlisted(reader: Reader, error: OSError) -> None:

@@ -60,14 +60,9 @@ def _is_news(store: RunStore, record: CellRecord) -> bool:
         return True
     if stored is None:
         return True
-    if not _outcomes(stored) <= _outcomes(record):
+    if not stored.attempts <= record.attempts:
         raise BadInput(f"{store.folder} holds other trials as {record.cell.id}: choose another --run-dir")
-    return bool(record.audit or not stored.audit or _outcomes(stored) != _outcomes(record))
-
-
-def _outcomes(record: CellRecord) -> set[str]:
-    fields = {"client", "task", "reward", "usage"}
-    return {trial.model_dump_json(include=fields) for trial in record.trials}
+    return bool(record.audit or not stored.audit or stored.attempts != record.attempts)
 
 
 def _run_record(earlier: RunRecord | None, records: Sequence[CellRecord], command: str) -> RunRecord:

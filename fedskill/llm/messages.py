@@ -31,7 +31,7 @@ class Reply(Frozen):
     truncated: bool = False
     usage: Usage = Usage()
     waited: float = 0
-    """Seconds spent in queues, failed tries and back-off."""
+    """Seconds spent in queues, failed tries and back-off. For a stored reply, minus those that it saved."""
 
     @property
     def is_empty(self) -> bool:

@@ -144,10 +144,12 @@ class Model:
             raise models.halted
         if found := (models.replay or models.recording).get(key):
             self._count(found.reply.usage if found.reply else Usage())
+            waited = -found.seconds
         else:
             try:
+                began = monotonic()
                 reply, waited = self.guarded(step)
-                found = Recorded(key=key, reply=reply)
+                found = Recorded(key=key, reply=reply, seconds=monotonic() - began - waited)
             except ContextOverflow:
                 found = Recorded(key=key, reply=None)
             models.recording.add(found)

@@ -15,6 +15,8 @@ class Recorded(Frozen):
     """A digest of the model, the caller and the request with its seed."""
     reply: Reply | None
     """`None` for a request that overflowed the context."""
+    seconds: float = 0
+    """How long the model took to give the reply."""
 
 
 class Recording:

@@ -34,6 +34,9 @@ class Controller:
     def pytest_report_header(self) -> list[str]:
         roster = self.sweep.roster
         caveat = " (simulated: its figures say nothing about language models)" if roster.simulated else ""
+        seated = max(len(setting.profiles(roster)) for setting in self.sweep.settings.values())
+        if seated < len(roster.seats):
+            caveat += f" (no setting has more than {seated} clients, so its later seats stay empty)"
         return [
             f"roster: {roster.name}{caveat}",
             f"sandbox: {self.sweep.sandbox}",

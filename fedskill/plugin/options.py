@@ -63,12 +63,9 @@ def declare(add: Callable[..., object]) -> None:
 
 def resolve(given: argparse.Namespace) -> Sweep:
     """Everything that can be wrong with the options is found here, before anything runs."""
-    roster, families, settings = _affordable(given), chosen_families(given), _settings(given)
-    learners = sorted({*given.evolver} or {DEFAULT_EVOLVER})
-    evolvers.check(learners, dict(given.evolver_option))
+    roster, families, settings = _affordable(given), chosen_families(given), chosen_settings(given)
+    learners = chosen_evolvers(given)
     for setting in settings.values():
-        if setting.server:
-            server.strategy(setting.server)
         for harness in {profile.harness for profile in setting.profiles(roster)}:
             agents.agent(harness)
     folder = (
@@ -152,8 +149,17 @@ def chosen_sandbox(given: argparse.Namespace, roster: Roster, families: list[Tas
     )
 
 
-def _settings(given: argparse.Namespace) -> dict[str, Setting]:
+def chosen_evolvers(given: argparse.Namespace) -> list[str]:
+    names = sorted({*given.evolver} or {DEFAULT_EVOLVER})
+    evolvers.check(names, dict(given.evolver_option))
+    return names
+
+
+def chosen_settings(given: argparse.Namespace) -> dict[str, Setting]:
     known = config.settings(given.setting_file)
+    for setting in known.values():
+        if setting.server:
+            server.strategy(setting.server)
     if given.skills is None:
         return known
     if given.evolver or given.evolver_option:

@@ -21,6 +21,8 @@ class Pair:
     baseline: Outcome | None
     """`None` where the baseline has no such trial."""
     other_harness: bool = False
+    partner: TrialRecord | None = None
+    """The baseline's trial."""
 
     @property
     def scored(self) -> bool:
@@ -60,17 +62,26 @@ def compare(
 
 def pair(treated: Iterable[CellRecord], baseline: Iterable[CellRecord]) -> list[Pair]:
     """Each treated trial with the baseline's on the same task, data and backbone."""
-    partners: dict[tuple[object, ...], dict[str, Outcome]] = defaultdict(dict)
+    partners: dict[tuple[object, ...], dict[str, TrialRecord]] = defaultdict(dict)
     for key, _, client, trial in _keyed(baseline):
-        partners[key].setdefault(client.harness, trial.outcome)
+        partners[key].setdefault(client.harness, trial)
     pairs = []
     for key, family, client, trial in _keyed(treated):
         by_harness = partners.get(key, {})
         harness = client.harness if client.harness in by_harness else min(by_harness, default=client.harness)
+        partner = by_harness.get(harness)
+        outcome = partner.outcome if partner else None
         pairs.append(
-            Pair(family, client.backbone, trial.outcome, by_harness.get(harness), harness != client.harness)
+            Pair(family, client.backbone, trial.outcome, outcome, harness != client.harness, partner)
         )
     return pairs
+
+
+def paired_part(treated: Iterable[CellRecord], baseline: Sequence[CellRecord]) -> list[CellRecord]:
+    """The baseline's cells, without the clients and tasks that the treated ones lack."""
+    wanted = {id(found.partner) for found in pair(treated, baseline)}
+    parts = ((record, tuple(t for t in record.trials if id(t) in wanted)) for record in baseline)
+    return [record.model_copy(update={"trials": trials}) for record, trials in parts if trials]
 
 
 def gain(pairs: Sequence[Pair]) -> Gain:

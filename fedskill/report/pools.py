@@ -106,7 +106,8 @@ def load(folders: Sequence[Path]) -> list[Pool]:
         if not folder.is_dir():
             raise BadInput(f"{folder} is not a folder")
         run = RunStore(folder).existing_record()
-        home = next((g for g in groups if all(poolable(run, other) for other in g.values())), None)
+        alike = (group for group in groups if all(poolable(run, other) for other in group.values()))
+        home = next((group for group in alike if not any(_rivals(folder, other) for other in group)), None)
         if home is None:
             groups.append({folder: run})
         else:
@@ -124,6 +125,16 @@ def poolable(one: RunRecord, other: RunRecord) -> bool:
         and ("roster" in shared or one.roster == other.roster)
         and all(one.identity[key] == other.identity[key] for key in shared)
     )
+
+
+def _rivals(one: Path, other: Path) -> bool:
+    """Whether they ran the same cell with other results, so that to count it once would lose trials."""
+    ours, theirs = ({store.folder.name: store for store in RunStore(f).cells()} for f in (one, other))
+    for name in ours.keys() & theirs.keys():
+        a, b = (_read(store, store.record, set()) for store in (ours[name], theirs[name]))
+        if a and b and not (a.attempts <= b.attempts or b.attempts <= a.attempts):
+            return True
+    return False
 
 
 def _pool(name: str, runs: dict[Path, RunRecord]) -> Pool:

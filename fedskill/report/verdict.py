@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from fedskill.report.analysis import Analysis
+from fedskill.report.pairing import paired_part
 from fedskill.report.pools import Arm
 from fedskill.report.table import UNKNOWN, Row, arm_of, counted, number, p_value, percent, signed, span
-from fedskill.report.tables.costs import per
+from fedskill.report.tables.costs import per, spending
 from fedskill.report.tables.gains import PRIMARY, baseline_of
 from fedskill.report.tables.rewards import ALL
 from fedskill.values.records import BASELINE
@@ -114,8 +115,9 @@ def _cost(analysis: Analysis, arm: Arm, baseline: Arm) -> Statement:
         )
 
     text = f"Per solved task, {arm.label}: {worded(totals[arm])}"
-    if baseline != arm and baseline in totals:
-        text += f"; {baseline.setting}: {worded(totals[baseline])}"
+    arms = analysis.pool.arms
+    if baseline != arm and (alike := paired_part(arms[arm], arms.get(baseline, []))):
+        text += f"; {baseline.setting}, in the paired trials: {worded(spending(alike))}"
     for row in analysis.tables["cost"].rows:
         if (arm_of(row), row["role"]) == (arm, "server") and row[f"{measure}_share"] is not None:
             text += f". The server's share is {percent(row[f'{measure}_share'])}"

@@ -54,7 +54,10 @@ def _no_baseline(pool: Pool) -> list[Statement]:
     if pool.runs[0].imported:
         advice = f"Import such logs into the same folder, or name them: --setting FOLDER={setting}"
         return [Statement("No baseline", f"{text} {advice}")]
-    command = f"pytest suites -k {setting} {pool.runs[0].options}".strip()
+    installed = any(command.startswith("fedskill run") for command in pool.runs[0].commands)
+    command = (
+        f"{'fedskill run' if installed else 'pytest suites'} -k {setting} {pool.runs[0].options}".strip()
+    )
     if (evolvers := sorted(arm.evolver for arm in lacking)) != [DEFAULT_EVOLVER]:
         command += "".join(f" --evolver={name}" for name in evolvers if f"--evolver={name}" not in command)
     return [Statement("No baseline", f"{text} Add them with:", (command,))]

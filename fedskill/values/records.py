@@ -109,6 +109,12 @@ class CellRecord(Frozen):
     """Departures from the method that a reader of the figures should know."""
     audit: Audit | None = None
 
+    @property
+    def attempts(self) -> set[tuple[object, ...]]:
+        """What tells two runs of one cell apart. A later copy of the same run holds all of these."""
+        ended = (trial for trial in self.trials if trial.ending != "outage")
+        return {(trial.client, trial.task, trial.reward, trial.usage.get("agent")) for trial in ended}
+
 
 class ClientRound(Frozen):
     client: str

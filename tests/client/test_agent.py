@@ -9,6 +9,7 @@ from fedskill.trial import Trials
 from fedskill.values.messages import Profile
 from fedskill.values.skills import Library
 from tests.provider import Raw, in_turn, provider, says, simulate
+from tests.sandboxes.machines import write
 
 SKILL = "---\nname: pay\ndescription: Pays invoices.\n---\nThe secret step.\n"
 
@@ -91,6 +92,17 @@ def test_a_bad_tool_call_is_explained_to_the_model(tmp_path, call):
 def test_a_poor_ending_is_a_scored_failure(tmp_path, answer, changes, reason):
     done, _ = attempt(tmp_path, in_turn(answer), **changes)
     assert (done.trial.ending.reason, done.trial.verdict.reward) == (reason, 0)
+
+
+def test_a_stored_reply_takes_the_agents_time_as_it_did_at_first(tmp_path):
+    answers = in_turn(*(says(f"```bash\necho {number}\n```") for number in range(3)), says("DONE"))
+    assert attempt(tmp_path, answers)[0].trial.ending.reason == "finished"
+    calls = [json.loads(line) for line in (tmp_path / "cell/private/calls.jsonl").read_text().split("\n")[1:]]
+    assert all(call["seconds"] > 0 for call in calls)
+    slow = "\n".join(json.dumps(call | {"seconds": 600}) for call in calls)
+    write(tmp_path / "again", {"cell/private/calls.jsonl": slow})
+    done, requests = attempt(tmp_path / "again", answers, agent_timeout=1000)
+    assert (done.trial.ending.reason, done.trial.usage.calls, requests) == ("timeout", 2, [])
 
 
 def test_an_outage_scores_nothing_and_leaves_the_steps_so_far(tmp_path):

@@ -171,6 +171,12 @@ def test_the_budget_is_checked_before_each_call(tmp_path):
     assert isinstance(g.relay.fault, Halt)
 
 
+def test_a_call_that_times_out_is_charged(tmp_path):
+    with gateway(tmp_path, in_turn(Raw(hang=2)), cap=COST, price=PRICE, retries=2, timeout=0.5) as g:
+        assert g.ask().status_code == 400
+    assert (len(g.server.requests), type(g.relay.fault)) == (1, Halt)
+
+
 def test_calls_share_the_providers_cap(tmp_path):
     flying, most = [], []
 

@@ -87,6 +87,16 @@ def test_a_skill_that_leaks_is_not_installed_until_it_is_redacted(stage, evolve)
     assert "Ask [PERSON] about" in (stage.folder / "home/.claude/skills/totals/SKILL.md").read_text()
 
 
+def test_a_skill_that_redaction_renames_does_not_stay_behind(stage, evolve):
+    stage.script(SkillPatch=[{"changes": [change(RIGHT) | {"skill": "pay-marta-okafor"}]}])
+    trial_folder(stage.folder / "job/a__1")
+    assert evolve("--trajectories=job")[0] == 1
+    code, output = evolve("--trajectories=job", "--redact")
+    assert code == 2 and "add --overwrite" in output
+    assert evolve("--trajectories=job", "--redact", "--overwrite")[0] == 0
+    assert [path.name for path in (stage.folder / "skills").iterdir()] == ["pay-person1"]
+
+
 def test_a_trajectory_stands_for_the_first_attempt_at_its_task(stage, evolve):
     stage.script(**COEVOSKILLS)
     trial_folder(stage.folder / "job/a__1")

@@ -108,6 +108,7 @@ def test_a_copy_counts_once_and_another_run_is_the_next_seed(tmp_path):
     root, workers = tmp_path / "logs", [("x", CC, "11"), ("y", CC, "10")]
     logs.federation(root / "a", workers)
     shutil.copytree(root / "a", root / "a copy")
+    shutil.copytree(root / "a", root / "0 backup", ignore=shutil.ignore_patterns("round_001"))
     logs.federation(root / "b", workers, run="run-2")
     cells, _ = imported(root)
     assert {name: len(cell.trials) for name, cell in cells.items()} == {

@@ -6,7 +6,7 @@ from fedskill.cli import main
 from fedskill.report import documents, terminal
 from fedskill.values.records import Cell, SyncRecord
 from fedskill.values.usage import Usage
-from tests.report.runs import analyses, audit, cell, rows, save, tables_of
+from tests.report.runs import ANA, analyses, audit, cell, rows, save, tables_of
 
 SYNC = [SyncRecord(round=1, usage=Usage(), merges=1)]
 
@@ -48,6 +48,7 @@ def test_few_families_are_warned_of(tmp_path):
 def test_without_a_baseline_the_summary_gives_the_command_that_adds_it(tmp_path):
     run = save(tmp_path, [cell("hetero_cc", "a", "1", evolver="coevoskills")], options="--seeds=2")
     assert "pytest suites -k self_evolve --seeds=2 --evolver=coevoskills" in said(run)
+    assert "fedskill run -k self_evolve" in said(save(tmp_path, [], commands=["fedskill run -k hetero_cc"]))
 
 
 def test_a_fixed_library_is_judged_against_no_skills(tmp_path):
@@ -111,6 +112,22 @@ def test_shards_give_the_tables_of_one_run_and_a_repeated_cell_counts_once(tmp_p
     one, two = documents.table_files(analyses(whole)), documents.table_files(analyses(first, second, first))
     assert {name: two[name] for name in one} == one
     assert [row["state"] for row in rows(two["tables/problems.csv"])] == ["repeated"]
+
+
+def test_two_runs_of_one_cell_stand_side_by_side_and_an_earlier_copy_does_not(tmp_path):
+    whole, other, early = (save(tmp_path / m, [cell("hetero_cc", "a", m)]) for m in ("111", "000", "11"))
+    assert [one.tables["success"].rows[0]["passed"] for one in analyses(whole, other)] == [0, 3]
+    assert tables_of(whole, early)["success"].rows[0]["tasks"] == 3
+
+
+def test_the_verdict_sets_costs_of_the_same_clients_side_by_side(tmp_path):
+    spent = {"usage": {"agent": Usage(calls=1, cost_usd=1)}}
+    idle = ANA.model_copy(update={"id": "c1", "seat": 1})
+    cells = [
+        cell("hetero_cc", "a", "11", trial=spent),
+        cell("self_evolve", "a", {ANA: "10", idle: "00"}, trial=spent),
+    ]
+    assert "hetero_cc: $1.00; self_evolve, in the paired trials: $2.00" in said(save(tmp_path, cells))
 
 
 @pytest.mark.parametrize(

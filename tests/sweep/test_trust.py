@@ -158,3 +158,11 @@ def test_other_policies_run(tmp_path, changes, trials, syncs):
     # A federated library changes only by broadcast.
     assert all(trial.library_skills == 0 for trial in record.trials if trial.round < syncs[0])
     assert record.cell == Cell(setting="hetero_cc", family="invoice_audit", seed=0)
+
+
+def test_a_client_that_has_run_out_of_tasks_still_counts_its_broadcasts(tmp_path):
+    split = config.settings()["hetero_cc"].model_copy(update={"partition": "round_robin", "sync": "end"})
+    [record] = run(sweep_of(tmp_path, split, rounds=4))
+    last = {trial.client: trial for trial in record.trials}.values()
+    assert [trial.round for trial in last] == [2, 1, 1]
+    assert all(trial.library_skills and trial.broadcast_bytes for trial in last)

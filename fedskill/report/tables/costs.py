@@ -23,9 +23,9 @@ WORDS: dict[str, tuple[str, Callable[[float | None], str]]] = {
 def cost(pool: Pool) -> Table:
     rows = []
     for arm, records in pool.arms.items():
-        whole = _spending(records, METHOD_ROLES, intervals=True)
+        whole = spending(records, intervals=True)
         used = {role for record in records for role, usage in _usages(record) if usage != Usage()}
-        parts: dict[str, Row] = {role: _spending(records, [role]) for role in ROLES if role in used}
+        parts: dict[str, Row] = {role: spending(records, [role]) for role in ROLES if role in used}
         # The judge is no part of the sum, so it stands below it.
         for role, row in sorted((parts | {ALL: whole}).items(), key=lambda item: item[0] == "judge"):
             shares = {
@@ -61,7 +61,9 @@ def _usages(record: CellRecord) -> Iterator[tuple[Role, Usage]]:
         yield "judge", record.audit.usage
 
 
-def _spending(records: Sequence[CellRecord], roles: Sequence[Role], intervals: bool = False) -> Row:
+def spending(
+    records: Sequence[CellRecord], roles: Sequence[Role] = METHOD_ROLES, intervals: bool = False
+) -> Row:
     families = by_family(records).values()
     usages = [[use for record in own for role, use in _usages(record) if role in roles] for own in families]
     solved = [tally(trials_of(own))["passed"] for own in families]
