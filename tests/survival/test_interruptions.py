@@ -134,7 +134,9 @@ def test_each_host_has_a_fixed_share_of_the_budget(tmp_path):
     with provider() as model, ExitStack() as stack:
         roster = model.roster_file(tmp_path, price={"input": 0, "output": 100})
         workers = [socket_worker(tmp_path / name, stack)[1] for name in ("one", "other")]
-        words = (*SMALL, f"--models={roster}", "--max-cost=1", f"--run-dir={tmp_path}/run")
+        # One cell, so that the idle host's share stays unspent.
+        words = ("-k", "hetero_cc", "--family=invoice_audit", "--sandbox=process", "--max-cost=1")
+        words += (f"--models={roster}", f"--run-dir={tmp_path}/run")
         code, output = typed("fedskill", "run", *words, "-d", *workers, cwd=tmp_path)
     assert (code, "of $0.5)" in output) == (2, True), output
     assert "hetero_cc" in (tmp_path / "run/reward.csv").read_text()
