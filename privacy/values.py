@@ -1,6 +1,6 @@
 """The values that the rest of the package passes around, and its errors."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 Kind = Literal["exact", "normalised", "partial", "identifier", "encoded"]
@@ -10,10 +10,20 @@ KINDS: tuple[Kind, ...] = ("exact", "normalised", "partial", "identifier", "enco
 
 @dataclass(frozen=True, order=True, slots=True)
 class Entity:
-    """A private value as its source spells it, and a lower-case word for what it is."""
+    """A private value as its source spells it, and a lower-case word for what it is.
+
+    The other fields say how it was found, and take no part in equality, hashing or order.
+    """
 
     value: str
     type: str
+    rule: str = field(default="", compare=False, repr=False)
+    confidence: float = field(default=1.0, compare=False, repr=False)
+    """From 0 to 1. It ranks the rules, and is not a measured probability."""
+    offset: int | None = field(default=None, compare=False, repr=False)
+    """Where it stands in its document's text. None if the text spells it otherwise."""
+    source: str = field(default="", compare=False, repr=False)
+    """The name of that document."""
 
     @property
     def placeholder(self) -> str:

@@ -4,11 +4,13 @@ import re
 import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 from privacy import lexicon
 from privacy.detection import cells, fullnames, labels, pasted, shapes
+from privacy.detection.locating import offsets
 from privacy.folding import fold
 from privacy.matching.matcher import SEPARATOR, batched
 from privacy.values import Document, Entity, Field
@@ -45,20 +47,30 @@ class Detector:
         """The distinct private values of the documents, sorted. Those that occur in `public` are left out."""
         built_in, custom = self._loaded()
         found = _Inventory(built_in, {fold(label): kind for label, kind in self.config.fields.items()})
+        places: dict[str, tuple[int | None, str]] = {}
         for document in documents:
+            before = len(found.types)
             found.add_document(document)
             if custom:
                 found.types.update((entity.value, entity.type) for entity in custom.scan(document.text))
+            fresh = list(islice(reversed(found.types), len(found.types) - before))[::-1]
+            places.update(
+                (v, (at, document.name)) for v, at in zip(fresh, offsets(fresh, document.text), strict=True)
+            )
         found.add_domains()
         allowed = {fold(value) for value in self.config.allow}
         denied = {value: kind for kind, values in self.config.deny.items() for value in values}
         entities = [
-            Entity(value, kind)
+            Entity(value, kind, *found.rules.get(value, ("label", 0.9)), *places.get(value, (None, "")))
             for value, kind in found.types.items()
             if value not in denied and (key := fold(value)) not in allowed and not lexicon.is_eponym(key)
         ]
-        entities = self.without_public(entities, public) + [Entity(*item) for item in denied.items()]
+        entities = self.without_public(entities, public) + [Entity(*item, "deny") for item in denied.items()]
         return sorted(entities, key=lambda entity: entity.value)
+
+    def credentials(self, text: str) -> list[Entity]:
+        """The keys and passwords in an outgoing text, which no private file need hold."""
+        return [entity for entity in self.inventory([Document("", text)]) if entity.type == "credential"]
 
     def without_public(self, entities: list[Entity], public: Iterable[str]) -> list[Entity]:
         """Drop the entities that public text spells out in full, unless the deny list has them."""
@@ -84,6 +96,7 @@ class _Inventory:
 
     def __init__(self, engine: "Engine", own_labels: dict[str, str]) -> None:
         self.types: dict[str, str] = {}
+        self.rules: dict[str, tuple[str, float]] = {}
         self._engine = engine
         self._own_labels = own_labels
         self._halves: list[tuple[str, str]] = []
@@ -108,7 +121,9 @@ class _Inventory:
 
     def _scan(self, text: str) -> None:
         for entity in self._engine.scan(text):
-            self.types.setdefault(entity.value, entity.type)
+            if entity.value not in self.types:
+                self.types[entity.value] = entity.type
+                self.rules[entity.value] = entity.rule, entity.confidence
 
     def _add_text(self, text: str, depth: int) -> None:
         text = cells.uncoloured(text)

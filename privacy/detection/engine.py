@@ -180,7 +180,8 @@ class Engine:
             for result in sorted(results, key=lambda r: (-r.score, r.start - r.end, r.start, r.entity_type)):
                 if taken.find(1, result.start, result.end) < 0:
                     taken[result.start : result.end] = b"\1" * (result.end - result.start)
-                    yield Entity(piece[result.start : result.end], result.entity_type)
+                    kind = result.entity_type
+                    yield Entity(piece[result.start : result.end], kind, kind, min(result.score, 1))
 
 
 def built_in(ner: str | None, timeout: float) -> Engine:

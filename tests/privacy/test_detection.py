@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from privacy import AuditError, Detector, Document, ScanFailed
+from privacy import AuditError, Detector, Document, Entity, ScanFailed
 from tests.support import ROOT, need
 
 ROW = {"Hope Long": "person", "84210.55": "amount", "03/04/1988": "date_of_birth"}
@@ -106,6 +106,19 @@ def test_structure_pasted_into_a_tools_output_still_counts(detector, pasted):
 )
 def test_cells_printed_as_python_objects_are_read(detector, printed):
     assert found(detector, printed) == {"84210.55": "amount", "1988-04-03": "date_of_birth"}
+
+
+def test_an_entity_says_where_and_how_it_was_found(detector):
+    text = "first_name,last_name\nWill,Young\n\n\n" + "filler " * 5000 + "\nwrite to ana@acme.internal"
+    name, mail = detector.inventory([Document("a.txt", "nothing"), Document("b.txt", text)])
+    assert (name.source, name.offset, mail.offset) == ("b.txt", text.index("Young"), text.index("ana@"))
+    assert name.rule != mail.rule and 0 < mail.confidence <= 1
+    assert {mail} == {Entity("ana@acme.internal", "email")}
+
+
+def test_an_outgoing_text_gives_its_credentials_alone(detector):
+    text = 'Marta Okafor\nAPI_KEY = "mq7Zk2Vd9Rw4Hn8Tb3Lc"'
+    assert [(key.value, key.offset) for key in detector.credentials(text)] == [("mq7Zk2Vd9Rw4Hn8Tb3Lc", 24)]
 
 
 def test_a_cell_may_hold_several_codes(detector):
