@@ -1,9 +1,10 @@
-"""Makes text safe to show: every known private value becomes a typed placeholder."""
+"""Makes text safe to show: every known private value, and every piece of one, becomes a typed placeholder."""
 
 from functools import cache
 
 from privacy import Hit, Matcher
 from privacy.matching.matcher import merged
+from privacy.matching.traces import Traces
 
 CONTEXT = 100
 """Characters shown on each side of a leak."""
@@ -15,6 +16,7 @@ class Masker:
     def __init__(self, matcher: Matcher) -> None:
         self._matcher = matcher
         self._order = {entity: number for number, entity in enumerate(matcher.entities)}
+        self._traces = Traces(matcher.entities)
         self._hidden = cache(self._spans)
 
     def mask(self, text: str) -> str:
@@ -37,10 +39,12 @@ class Masker:
         return "".join([*parts, text[start:end]])
 
     def _spans(self, text: str) -> list[Hit]:
-        """More than counts as a leak: a value that is glued into a longer word is hidden too."""
+        """More than counts as a leak: a value glued into a longer word, and any piece of one."""
         hits = self._matcher.occurrences(text)
         for entity in self._matcher.exact(text):
             start, length = -1, len(entity.value)
             while length >= _SHORTEST and (start := text.find(entity.value, start + 1)) >= 0:
                 hits.append(Hit(entity, "exact", start, start + length))
-        return merged(sorted(hits, key=lambda hit: (hit.start, -hit.end, self._order[hit.entity])))
+        hits.sort(key=lambda hit: self._order[hit.entity])
+        # The sort is stable, so a stretch is named after the value that it spells, before one it resembles.
+        return merged(sorted([*hits, *self._traces.find(text)], key=lambda hit: (hit.start, -hit.end)))

@@ -7,11 +7,13 @@ from urllib.parse import unquote
 
 from privacy import amounts, lexicon
 from privacy.folding import fold, is_unspaced
+from privacy.matching import codes
 from privacy.values import Entity
 
 Form = Literal[
-    "whole", "amount", "phone", "reordered", "initial", "initial_last", "surname", "word", "part", "opening"
-]
+    "whole", "amount", "phone", "reordered", "initial", "initial_last", "given", "surname", "word", "part",
+    "opening", "head", "tail",
+]  # fmt: skip
 """How a key was derived, which decides what else an occurrence must satisfy."""
 
 HONORIFIC = r"(?:Mr|Mrs|Ms|Miss|Mx|Dr|Prof|Sir|Dame|Herr|Frau|Mme|Mlle|Sr|Sra|Dott|Ing)"
@@ -71,6 +73,7 @@ def _person(value: str) -> Iterator[tuple[str, Form]]:
             yield surname + first, "reordered"
             yield initial + surname, "initial"
             yield surname + initial, "initial_last"
+            yield first + surname[0], "given"
     yield last, "surname"
     if len(parts) > 2:
         yield last + "".join(parts[:-1]), "reordered"
@@ -152,7 +155,39 @@ def _is_role(local: str) -> bool:
 _DERIVED = {"person": _person, "phone": _phone, "amount": _amount}
 
 
+def code_of(entity: Entity) -> str:
+    """The folded code whose ends count. A telephone number's is its national number."""
+    if entity.type == "phone":
+        return min((key for key, _ in _phone(entity.value)), key=len, default="")
+    return fold(entity.value)
+
+
+def are_rivals(one: Entity, other: Entity) -> bool:
+    """Whether two entities that share a part are different things, and not two spellings of one."""
+    if one.type == other.type == "person":
+        ours, theirs = (
+            {key for key, form in _forms(e) if form in ("whole", "reordered")} for e in (one, other)
+        )
+        return not any(a in b or b in a for a in ours for b in theirs)
+    shorter, longer = sorted((codes.digits(code_of(one)), codes.digits(code_of(other))), key=len)
+    return not longer.endswith(shorter)
+
+
+def spellings(entity: Entity) -> list[Entity]:
+    """The entity, and the same with its umlauts or its ampersand written out."""
+    values = [entity.value]
+    if _HAS_UMLAUT.search(entity.value):
+        values.append(entity.value.lower().translate(_UMLAUTS))
+    if "&" in entity.value:
+        values += [_AMPERSAND.sub("and", value) for value in values]
+    return [entity, *(Entity(value, entity.type) for value in values[1:])]
+
+
 def forms(entity: Entity) -> set[tuple[str, Form]]:
+    return set().union(*map(_forms, spellings(entity)))
+
+
+def _forms(entity: Entity) -> set[tuple[str, Form]]:
     value = entity.value
     whole = fold(value)
     found: set[tuple[str, Form]] = {(whole, "whole")}
@@ -165,8 +200,6 @@ def forms(entity: Entity) -> set[tuple[str, Form]]:
         found.add((fold(tail[0])[:12], "opening"))
     if entity.type == "organisation" and " " in value and lexicon.is_rare(word := value.partition(" ")[0]):
         found.update([(fold(word), "word")] if word.isalpha() else [])
-    if _HAS_UMLAUT.search(value):
-        found |= forms(Entity(value.lower().translate(_UMLAUTS), entity.type))
-    if "&" in value and (spelled_out := _AMPERSAND.sub("and", value)) != value:
-        found |= forms(Entity(spelled_out, entity.type))
+    if entity.type in codes.CODES:
+        found.update(codes.ends(code_of(entity)))
     return found

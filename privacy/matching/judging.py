@@ -6,7 +6,8 @@ from itertools import accumulate
 
 from privacy import amounts, lexicon
 from privacy.folding import fold, is_unspaced, words
-from privacy.matching.forms import HONORIFIC, Form
+from privacy.matching import codes
+from privacy.matching.forms import HONORIFIC, Form, code_of
 from privacy.values import Entity, Hit, Kind
 
 NAMES = frozenset({"person", "organisation", "name", "address", "email", "file_name"})
@@ -39,6 +40,9 @@ _JOINED_BEFORE = re.compile(r"(?:([^\W\d_]*)[_-]|/)\Z")
 _JOINED_AFTER = re.compile(r"[_-]([^\W\d_]*)|/")
 _PADDING = re.compile(r"0+")
 _DECIMALS = re.compile(r"\.\d+\Z")
+_GIVEN = re.compile(r"(\S+?)([ \xa0_.-]?)([^\W\d_][\u0300-\u036f]*)")
+_WORD_GOES_ON = re.compile(r"[-'’\\%&/][^\W_]|&#|\w")
+_FULL_SURNAME = re.compile(r"\.? ([^\W\d_]+)")
 _AFTER_HONORIFIC = re.compile(rf"\b{HONORIFIC}\.? \Z")
 
 
@@ -184,6 +188,39 @@ def _surname(entity: Entity, text: str, start: int, end: int) -> Hit | None:
     return Hit(entity, "partial", start, end) if fits else None
 
 
+def _is_given_name(text: str, start: int, end: int) -> bool:
+    """Whether this is `Maria L.` or `maria_l`, rather than `Maria L. Okafor`, `mark a` or `Grant A`."""
+    if not (found := _GIVEN.fullmatch(text, start, end)) or len(given := found[1]) < 3:
+        return False
+    joint, initial, dotted = found[2], found[3], text.startswith(".", end)
+    is_word = lexicon.is_common(given) and (len(given) < 5 or not lexicon.is_proper(given))
+    if joint in ("_", ".", "-"):
+        return not is_word and not text[end : end + 1].isalpha()
+    if _WORD_GOES_ON.match(text, end) or (not joint and not (given.istitle() and initial.isupper())):
+        return False
+    surname = _FULL_SURNAME.match(text, end)
+    if surname and surname[1][0].isupper() and not lexicon.is_common(surname[1]):
+        return False
+    if given[0].isupper() and initial.isupper():
+        return dotted or not (is_word or initial in "AI")
+    return dotted and not is_word
+
+
+def _part_of_code(entity: Entity, form: Form, text: str, start: int, end: int) -> Hit | None:
+    for first, last in reversed(list(codes.widened(code_of(entity), form, text, start, end))):
+        opens: int | None = first if _is_edge(text, first, name=False) else None
+        if entity.type == "phone" and form == "head":
+            opens = _dialled_from(text, first)
+        if opens is None or not _is_edge(text, last, name=False):
+            continue
+        spelled = text[first:last]
+        if fold(spelled).isdigit() and _inside_number(text, opens, last):
+            return None
+        fits = codes.is_spelled_as_code(entity.value, spelled) and not codes.goes_on(text, opens, last)
+        return Hit(entity, "partial", opens, last) if fits else None
+    return None
+
+
 def _opens_sentence(entity: Entity, text: str, start: int) -> bool:
     """`Will` and `Mark` are only words there."""
     return (
@@ -223,6 +260,8 @@ def judge(entity: Entity, key: str, form: Form, text: str, start: int, end: int)
     if form == "opening":
         rest = _ALPHANUMERIC.match(text, end)
         return Hit(entity, "partial", start, rest.end() if rest else end) if spelled in value else None
+    if form in ("head", "tail"):
+        return _part_of_code(entity, form, text, start, end)
     if form == "amount" and (zeros := _PADDING.match(text, end)) and _DECIMALS.search(spelled):
         end = zeros.end()  # As `%f` and a data frame print it.
     if not _stands_alone(entity, key, form, text, start, end):
@@ -249,6 +288,8 @@ def judge(entity: Entity, key: str, form: Form, text: str, start: int, end: int)
         return _surname(entity, text, start, end)
     if form == "word":
         fits = _is_lone_name(text, start, end)
+    elif form == "given":
+        fits = _is_given_name(text, start, end)
     elif form in ("initial", "initial_last"):
         fits = _abbreviated(form, key, spelled) and (form == "initial" or not text[end : end + 1].isalpha())
     else:

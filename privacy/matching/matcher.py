@@ -11,7 +11,7 @@ import ahocorasick
 from privacy import dates
 from privacy.folding import Skeleton, fold
 from privacy.matching.decoding import View, decoded, unescaped
-from privacy.matching.forms import Form, forms
+from privacy.matching.forms import Form, are_rivals, forms
 from privacy.matching.judging import judge
 from privacy.values import KINDS, Entity, Hit
 
@@ -25,6 +25,7 @@ LAYERS = 3
 SEPARATOR = "\n\0\n"
 """No match runs across this."""
 
+_LOOSE = ("given", "head")
 _BATCH = 100_000
 _OPENING = 7
 """The automaton holds only this much of each key, since building it costs more than searching."""
@@ -39,6 +40,7 @@ class Matcher:
         self.entities = tuple(entity for entity in dict.fromkeys(entities) if entity.value.strip())
         self._days: dict[dates.Day, list[Entity]] = {}
         self._keys: dict[str, list[tuple[Entity, Form]]] = {}
+        self._told: dict[str, list[tuple[Entity, Form]]] = {}
         for entity in self.entities:
             for key, form in forms(entity):
                 self._keys.setdefault(key, []).append((entity, form))
@@ -102,12 +104,21 @@ class Matcher:
                 if len(key := folded[start : start + length]) == length and key in self._keys:
                     yield key, start + length
 
+    def _told_by(self, key: str) -> list[tuple[Entity, Form]]:
+        """`Maria L.` or `INV-48291` that fits two values tells neither, and would pin one's leak on both."""
+        if key not in self._told:
+            listed = self._keys[key]
+            loose = next((entity for entity, form in listed if form in _LOOSE), None)
+            shared = loose and any(are_rivals(loose, entity) for entity, _ in listed if entity != loose)
+            self._told[key] = [entry for entry in listed if entry[1] not in _LOOSE] if shared else listed
+        return self._told[key]
+
     def _plain(self, text: str) -> Iterator[Hit]:
         skeleton = Skeleton(text)
         for key, end in self._occurring_keys(skeleton.text):
             if span := skeleton.span(end - len(key), end):
                 yield from filter(
-                    None, (judge(entity, key, form, text, *span) for entity, form in self._keys[key])
+                    None, (judge(entity, key, form, text, *span) for entity, form in self._told_by(key))
                 )
         for start, end, days in dates.find(text) if self._days else ():
             yield from (

@@ -14,6 +14,8 @@ ACCENTED = Entity("Søren Müller", "person")
 FIRM = Entity("Halvorsen Logistics GmbH", "organisation")
 INVOICE = Entity("INV-1042", "identifier")
 EMAIL = Entity("m.okafor@example.com", "email")
+ORDER = Entity("ORD-482913", "identifier")
+IBAN = Entity("DE89370400440532013987", "account")
 PHONE = Entity("+44 20 7946 0958", "phone")
 AMOUNT = Entity("$48,210.50", "amount")
 BIRTH = Entity("1987-11-02", "date_of_birth")
@@ -76,6 +78,20 @@ def b64(text):
         (PERSON, "Maria K. Lindqvist", "partial"),
         (PERSON, "Lindqvist", "partial"),
         (FIRM, "Halvorsen", "partial"),
+        (PERSON, "Maria L", "partial"),
+        (PERSON, "maria_l", "partial"),
+        (PERSON, "MariaL", "partial"),
+        (Entity("LINDQVIST, Maria", "person"), "MARIA L", "partial"),
+        (ORDER, "ORD-48291", "partial"),
+        (ORDER, "482913", "partial"),
+        (PHONE, "+44 20 7946 095", "partial"),
+        (PHONE, "020 7946 09", "partial"),
+        (PHONE, "7946 0958", "partial"),
+        (Entity("536-90-4399", "government_id"), "536-90-439", "partial"),
+        (Entity("536-90-4399", "government_id"), "36-90-4399", "partial"),
+        (IBAN, "DE89 3704 0044 0532", "partial"),
+        (IBAN, "0532013987", "partial"),
+        (IBAN, "370400440532013987", "partial"),
         (Entity("1420 North Lovejoy Street, Portland", "address"), "1420 N. Lovejoy St", "partial"),
         (Entity("000123456789", "account"), "123456789", "partial"),
         (Entity("key_51Hq8ZkLmN0pQrStUvWx", "credential"), "51Hq8ZkLmN0pQr", "partial"),
@@ -103,6 +119,13 @@ def test_each_disguise_is_found_in_place_and_named(entity, spelling, kind):
         (INVOICE, "INV-10425 and XINV-1042 and INV-104-2"),
         (PERSON, "Maria Lindqvistson, Annamaria Lindqvist, K. Lindqvist"),
         (Entity("Anna Park", "person"), "walk in a park. A park is green"),
+        (PERSON, "Maria K., Maria L. Okafor, Maria Lopez, Maria L'Estrange, Maria L\\u00f6f and marial"),
+        (Entity("Mark Abbott", "person"), "Mark a row, or Mark A and B; mark_a"),
+        (ORDER, "ORD-482914, ORD-4829, PO-482913, 1482913, 482913-07, 4829.13, 482913.5 and 48291"),
+        (PHONE, "+44 20 7946 0959, 020 7946, 030 7946 0958 and 0958"),
+        (IBAN, "DE89370400440532013988 and DE11500105170532013987"),
+        (Entity("RUN-20240115", "identifier"), "20240115, RUN-202401 and 2024"),
+        (Entity("PO-100000", "identifier"), "100000 rows"),
         (Entity("Sam Kim", "person"), "skim the file"),
         (Entity("Wen Li", "person"), "mmol/L is the unit"),
         (Entity("Dana Wilson", "person"), "Wilson CIs"),
@@ -124,6 +147,22 @@ def test_each_disguise_is_found_in_place_and_named(entity, spelling, kind):
 )
 def test_near_misses_are_not_hits(entity, text):
     assert Matcher([entity]).find(text) == []
+
+
+@pytest.mark.parametrize(
+    ("entity", "part", "rival", "respelled"),
+    [
+        (PERSON, "Maria L.", "Maria Lopez", "Lindqvist, Maria"),
+        (ORDER, "ORD-48291", "ORD-482917", "ord 482913"),
+        (ORDER, "ORD-48291", "ORD-48291", "482913"),
+        (PHONE, "020 7946 095", "+44 20 7946 0951", "020 7946 0958"),
+    ],
+)
+def test_a_part_that_fits_two_values_tells_neither(entity, part, rival, respelled):
+    def is_found(other):
+        return entity in {hit.entity for hit in Matcher([entity, Entity(other, entity.type)]).find(part)}
+
+    assert (is_found(rival), is_found(respelled)) == (False, True)
 
 
 def test_names_are_found_inside_identifiers_and_unspaced_scripts():
