@@ -1,8 +1,9 @@
 """The control: a cell's entities, looked for in another family's patches. It shows the rate of chance."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from fedskill.audit.counting import Findings
 from fedskill.audit.inventory import Owned
@@ -14,6 +15,8 @@ from fedskill.store import CellStore, RunStore
 from fedskill.values.base import Frozen, digest
 from fedskill.values.leakage import Audit
 from fedskill.values.records import CellRecord
+
+Stored = tuple[CellStore, CellRecord]
 
 
 class Kept(Frozen):
@@ -43,17 +46,46 @@ def keep(
 
 
 def add_controls(run: RunStore) -> None:
-    """Each family's donor is the next by name, in the same setting and seed. A lone family has no control."""
-    groups = defaultdict(list)
+    stored = []
     for store in run.cells():
         with suppress(DamagedRecord):  # The report names it.
-            record = store.record()
-            if record and record.audit and record.audit.corpus("patch") and store.keys("audit"):
-                groups[record.cell.setting, record.cell.seed, record.cell.evolver].append((store, record))
+            if record := store.record():
+                stored.append((store, record))
+    for (store, _), (donor, donated) in _with_donors(stored):
+        with suppress(DamagedRecord), run.lock(store.folder.name):
+            _add(store, donor, donated)
+
+
+def with_controls(records: Sequence[CellRecord], folders: Sequence[Path]) -> tuple[CellRecord, ...]:
+    """Cells from several folders, with the controls of one run of them all. Nothing is written."""
+    stored = [(store, record) for record in records if (store := _store_of(record, folders))]
+    counted = {}
+    for (store, record), (donor, _) in _with_donors(stored):
+        with suppress(DamagedRecord):
+            if record.audit and (own := store.get("audit", Kept)) and (other := donor.get("audit", Kept)):
+                counted[record.cell] = record.model_copy(
+                    update={"audit": _with_control(record.audit, own, other)}
+                )
+    return tuple(counted.get(record.cell, record) for record in records)
+
+
+def _store_of(record: CellRecord, folders: Sequence[Path]) -> CellStore | None:
+    for store in (RunStore(folder).cell(record.cell) for folder in folders):
+        with suppress(DamagedRecord, OSError):
+            found = store.keys("audit") and store.record()
+            if found and (found.attempts, found.audit) == (record.attempts, record.audit):
+                return store
+    return None
+
+
+def _with_donors(cells: Iterable[Stored]) -> Iterator[tuple[Stored, Stored]]:
+    """Each family's donor is the next by name, in the same setting and seed. A lone family has no control."""
+    groups = defaultdict(list)
+    for store, record in sorted(cells, key=lambda cell: cell[1].cell.id):
+        if record.audit and record.audit.corpus("patch") and store.keys("audit"):
+            groups[record.cell.setting, record.cell.seed, record.cell.evolver].append((store, record))
     for group in (group for group in groups.values() if len(group) > 1):
-        for (store, _), (donor, donated) in zip(group, [*group[1:], group[0]], strict=True):
-            with suppress(DamagedRecord), run.lock(store.folder.name):
-                _add(store, donor, donated)
+        yield from zip(group, [*group[1:], group[0]], strict=True)
 
 
 def _add(store: CellStore, donor: CellStore, donated: CellRecord) -> None:

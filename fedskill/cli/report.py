@@ -1,9 +1,11 @@
 """Write a run's tables, figures and page again from its stored records."""
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
 
 from fedskill.errors import BadInput
+from fedskill.values.records import CellRecord
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,8 +28,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from fedskill.report import write
 
-    print(write(args.folders or [_newest_run()], args.out, bundle=args.bundle, every_table=args.all))
+    folders = args.folders or [_newest_run()]
+    print(write(folders, args.out, bundle=args.bundle, every_table=args.all, merged=_with_controls))
     return 0
+
+
+def _with_controls(records: Sequence[CellRecord], folders: Sequence[Path]) -> tuple[CellRecord, ...]:
+    from fedskill.audit.control import with_controls  # The report of one folder need not pay for this import.
+
+    return with_controls(records, folders)
 
 
 def _newest_run() -> Path:

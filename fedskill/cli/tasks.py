@@ -12,6 +12,8 @@ from fedskill import sandboxes, tasks
 from fedskill.errors import BadInput
 from fedskill.tasks import TaskFamily, proof
 from fedskill.tasks.export import export
+from fedskill.tasks.outside import Outside
+from fedskill.values.tasks import Task
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         added.set_defaults(action=_ACTIONS[name])
         return added
 
-    listing = action("list", "show each family's tasks in round order")
+    listing = action("list", "show each family's tasks in round order, and those that cannot be run")
     check = action("check", "prove that the reference solution passes, and wrong work or none fails")
     exporting = action("export", "write the built-in families as Harbor tasks")
     fetch = action("fetch", "download SkillFlow's tasks, and check them against the manifest")
@@ -63,17 +65,31 @@ def _chosen(folder: Path | None, names: list[str] | None) -> list[TaskFamily]:
 
 def _list(args: argparse.Namespace) -> int:
     families = _chosen(args.folder, args.family)
+    refused = 0
     for family in families:
-        print(family.name, *(f"  {n:2} {name}" for n, name in enumerate(family.task_names, 1)), sep="\n")
-    print(_count(families))
+        print(family.name)
+        survey = family.survey() if isinstance(family, Outside) else {}
+        for number, name in enumerate(family.task_names, 1):
+            print(f"  {number:2} {name}")
+            if isinstance(refusal := survey.get(name), BadInput):
+                print(f"     refused: {refusal}")
+                refused += 1
+    print(_count(families) + (f", {refused} refused" if refused else ""))
     return 0
+
+
+def _needs_image(family: TaskFamily) -> bool:
+    """A task that is refused needs none. It fails its own check, and the others go on."""
+    if not isinstance(family, Outside):
+        return family.needs_image
+    return any(isinstance(task, Task) and not task.environment.workspace for task in family.survey().values())
 
 
 def _check(args: argparse.Namespace) -> int:
     if args.n is not None and args.n < 1:
         raise BadInput(f"-n must be at least 1, not {args.n}")
     families = _chosen(args.folder, args.family)
-    needs_image = any(family.needs_image for family in families)
+    needs_image = any(map(_needs_image, families))
     name = sandboxes.choose(args.sandbox, trusted=args.folder is None, needs_image=needs_image)
     sandbox = sandboxes.sandbox(name)
     every = [(family, index) for family in families for index in range(len(family.task_names))]

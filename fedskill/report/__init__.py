@@ -3,26 +3,41 @@
 `fedskill.report.pairing.compare` is the paired comparison on its own.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from fedskill import disk
 from fedskill.errors import BadInput
+from fedskill.values.records import CellRecord
 
 BUNDLE = "bundle.zip"
 
 
 def write(
-    folders: Sequence[Path], out: Path | None = None, *, bundle: bool = False, every_table: bool = False
+    folders: Sequence[Path],
+    out: Path | None = None,
+    *,
+    bundle: bool = False,
+    every_table: bool = False,
+    merged: Callable[[Sequence[CellRecord], Sequence[Path]], tuple[CellRecord, ...]] | None = None,
 ) -> str:
-    """Write the report of these run folders, and return its summary for the terminal."""
+    """Write the report of these run folders, and return its summary for the terminal.
+
+    `merged` completes the cells that are pooled from several folders, with what no one folder could count.
+    """
     # pandas and matplotlib take a second to import, which collecting tests should not pay.
     from fedskill.report import analysis, output, pools, terminal
 
     if not folders:
         raise BadInput("a report needs a run folder")
     out = out or output.default_folder(folders)
-    analyses = [analysis.analyse(pool) for pool in pools.load(folders)]
+    analyses = [
+        analysis.analyse(
+            replace(pool, cells=merged(pool.cells, folders)) if merged and pool.runs[1:] else pool
+        )
+        for pool in pools.load(folders)
+    ]
     files = output.render(analyses)
     try:
         output.save(files, out)

@@ -39,12 +39,13 @@ def table_files(analyses: Sequence[Analysis]) -> dict[str, str]:
             {**row, "source": analysis.pool.source}
             | ({"run": analysis.pool.name} if len(analyses) > 1 else {})
             for analysis, table in copies
-            for row in table.rows
+            for row in table.rows or table.shown
         ]
+        text = formats.csv(rows, FIXED_COLUMNS.get(name, "").split())
         if name in FIXED_COLUMNS:
-            files[f"{name}.csv"] = formats.csv(rows, FIXED_COLUMNS[name].split())
-        elif rows:
-            files[f"tables/{name}.csv"] = formats.csv(rows)
+            files[f"{name}.csv"] = text
+        if rows or (name in FIXED_COLUMNS and any(analysis.pool.cells for analysis in analyses)):
+            files[f"tables/{name}.csv"] = text
         titled = [(table, analysis.titled(table.title)) for analysis, table in copies if table.shown]
         for suffix, render in (("md", formats.markdown), ("tex", formats.latex)) if titled else ():
             files[f"tables/{name}.{suffix}"] = "\n".join(render(table, title) for table, title in titled)

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
 
 from fedskill.errors import BadInput
+from fedskill.tasks import dockerfile
 from fedskill.values.tasks import Environment, Task
 
 _UNSUPPORTED = (
@@ -21,30 +22,35 @@ _UNSUPPORTED = (
 )
 _ONLY = {"environment.os": "linux", "verifier.environment_mode": "shared"}
 _COMPOSE = ("docker-compose.yaml", "docker-compose.yml", "compose.yaml", "compose.yml")
-_ENTRYPOINT = re.compile(rb"^\s*ENTRYPOINT\s+(?!\s|\[\s*\])", re.MULTILINE)
+_CANARIES = re.compile(
+    r"\A(?:[ \t]*(?:<!--.*canary.*-->|#.*canary.*)[ \t]*(?:\n|\Z))+(?:[ \t]*\n)*", re.IGNORECASE
+)
+"""Leading comments that mark a benchmark's text. Harbor shows them to no agent."""
 _HOST_VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
 _MEGABYTES = {"K": 1 / 1024, "M": 1, "G": 1024}
 
+_Argument = Annotated[str, Field(pattern=r"^[^\x00]*$")]
+
 
 class _Table(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=True)
+    model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True)
 
     network_mode: Literal["public", "no-network", "allowlist"] | None = None
-    env: dict[Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")], str] = {}
+    env: dict[Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")], _Argument] = {}
 
 
 class _Phase(_Table):
     timeout_sec: PositiveFloat | None = None
-    user: str | None = None
+    user: _Argument | None = None
 
 
 class _Environment(_Table):
     build_timeout_sec: PositiveFloat = 600
-    docker_image: str | None = None
+    docker_image: _Argument | None = None
     cpus: PositiveFloat | None = None
     memory_mb: PositiveInt | None = None
     memory: Annotated[str, Field(pattern=r"^\s*\d+(\.\d+)?\s*[KMGkmg]i?[Bb]?\s*$")] | None = None
-    workdir: Annotated[str, Field(pattern="^/")] | None = None
+    workdir: Annotated[str, Field(pattern=r"^/([^/\x00][^\x00]*)?$")] | None = None
     allow_internet: bool = True
 
 
@@ -76,7 +82,7 @@ def load_task(folder: Path, family: str) -> Task:
         ) from error
     except tomllib.TOMLDecodeError as error:
         raise BadInput(f"{folder / 'task.toml'} is not valid TOML: {error}") from error
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise BadInput(f"the task {folder} cannot be run: {error}") from error
 
 
@@ -95,7 +101,7 @@ def _task(folder: Path, family: str) -> Task:
     if features := list(_unsupported(folder, fields, config)):
         raise ValueError(f"fedskill does not support {', '.join(features)}")
     _require_script(folder, "tests/test.sh")
-    if not (instruction := _text(folder, "instruction.md")).strip():
+    if not (instruction := _CANARIES.sub("", _text(folder, "instruction.md"))).strip():
         raise ValueError("instruction.md is empty")
     return Task(
         family=family,
@@ -135,9 +141,12 @@ def _unsupported(folder: Path, fields: dict[str, Any], config: _Config) -> Itera
     yield from filter(value, _UNSUPPORTED)
     yield from (f"{key} = {value(key)!r}" for key, only in _ONLY.items() if value(key) not in (None, only))
     yield from (f"environment/{name}" for name in _COMPOSE if (folder / "environment" / name).exists())
-    dockerfile = folder / "environment/Dockerfile"
-    if dockerfile.is_file() and _ENTRYPOINT.search(dockerfile.read_bytes()):
-        yield "an ENTRYPOINT in environment/Dockerfile"
+    if (file := folder / "environment/Dockerfile").is_file():
+        if dockerfile.has_entrypoint(file):
+            yield "an ENTRYPOINT in environment/Dockerfile"
+        is_built = not (config.environment.docker_image or config.metadata.fedskill.workspace)
+        if is_built and (feature := dockerfile.unbuildable(file)):
+            yield feature
     if (network := _network(config.environment)) == "allowlist":
         yield "environment.network_mode = 'allowlist'"
     for name, phase in (("agent", config.agent), ("verifier", config.verifier)):
@@ -163,6 +172,7 @@ def _environment(folder: Path, config: _Config) -> Environment:
         workspace=workspace,
         context=context if buildable else None,
         image=table.docker_image,
+        files=context if context.is_dir() and not (workspace or buildable) else None,
         workdir=table.workdir,
         network=_network(table) == "public",
         cpus=table.cpus,

@@ -11,7 +11,7 @@ from fedskill.errors import BadInput
 from fedskill.tasks.base import TaskFamily
 from fedskill.tasks.contents import folder_digest
 from fedskill.tasks.harbor import load_task
-from fedskill.values.base import digest, slug
+from fedskill.values.base import digest, safe_text, slug
 from fedskill.values.tasks import Task, Truth
 
 RANKING = "ALL_TASK_DIFFICULTY_RANKING.json"
@@ -32,6 +32,16 @@ class Outside:
         """This reads every task, so one that cannot be run is refused before anything starts."""
         tasks = [load_task(folder, self.name) for folder in (*self.folders, *self.twins)]
         return any(task.environment.workspace is None for task in tasks)
+
+    def survey(self) -> dict[str, Task | BadInput]:
+        """Each task by name, or why it is refused."""
+        found: dict[str, Task | BadInput] = {}
+        for folder in self.folders:
+            try:
+                found[folder.name] = load_task(folder, self.name)
+            except BadInput as refusal:
+                found[folder.name] = refusal
+        return found
 
     def digest(self) -> str:
         return digest([(folder.name, folder_digest(folder)) for folder in (*self.folders, *self.twins)])
@@ -66,12 +76,14 @@ def _layout(given: Path) -> dict[str, tuple[Path, ...]]:
     if not folder.is_dir():
         raise BadInput(f"{given} is not a folder of tasks")
     if _is_task(folder):
+        _require_text(folder)
         return {slug(folder.name) or "tasks": (folder,)}
     if (folder / "test_tasks").is_dir() and not any(map(_is_task, _subfolders(folder / "test_tasks"))):
         folder /= "test_tasks"
     found: dict[str, tuple[Path, ...]] = {}
     for family in (folder, *(child for child in _subfolders(folder) if not _is_task(child))):
         if tasks := [child for child in _subfolders(family) if _is_task(child)]:
+            _require_text(*tasks)
             name = slug(family.name) or "tasks"
             if name in found:
                 raise BadInput(f"{found[name][0].parent} and {family} would both be {name}: rename one")
@@ -79,6 +91,13 @@ def _layout(given: Path) -> dict[str, tuple[Path, ...]]:
     if not found:
         raise BadInput(f"{given} holds no Harbor task: expected FAMILY/TASK/task.toml or TASK/task.toml")
     return found
+
+
+def _require_text(*folders: Path) -> None:
+    """A task's name goes into records and tables."""
+    for path in map(str, folders):
+        if safe_text(path) != path:
+            raise BadInput(f"the name of {safe_text(path)} is not UTF-8 text: rename it")
 
 
 def _is_task(folder: Path) -> bool:
@@ -99,7 +118,7 @@ def _ranked(family: Path, tasks: list[Path]) -> tuple[Path, ...]:
         return tuple(tasks)
     try:
         ranking = json.loads(file.read_bytes())
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise BadInput(f"{file} is not readable JSON: {error}") from error
     if not isinstance(ranking, list) or not all(isinstance(name, str) for name in ranking):
         raise BadInput(f"{file} must be a list of task folder names")

@@ -4,12 +4,35 @@ import hashlib
 import json
 import re
 import unicodedata
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 
 class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+
+def safe_text(text: str) -> str:
+    """Text that UTF-8 can hold. The escapes of JSON and YAML can spell half a character, and a record cannot.
+
+    Two halves are joined, and one alone becomes U+FFFD.
+    """
+    return (
+        text if text.isascii() else text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    )
+
+
+def _with_safe_text(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {_with_safe_text(key): _with_safe_text(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_safe_text(item) for item in value]
+    return safe_text(value) if isinstance(value, str) else value
+
+
+SafeText = Annotated[str, BeforeValidator(_with_safe_text)]
+SafeFields = Annotated[dict[str, Any], BeforeValidator(_with_safe_text)]
 
 
 def digest(*parts: object) -> str:

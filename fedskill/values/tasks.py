@@ -17,6 +17,8 @@ class Environment(Frozen):
     context: Path | None = None
     """The folder that holds its Dockerfile."""
     image: str | None = None
+    files: Path | None = None
+    """Added to the working directory of an `image` that has no Dockerfile to copy them."""
     workdir: str | None = None
     network: bool = False
     cpus: float | None = None

@@ -9,7 +9,7 @@ from fedskill import report
 from fedskill.audit import add_controls
 from fedskill.cell import faults
 from fedskill.cli import main
-from fedskill.store import RunStore
+from fedskill.store import CellStore, RunStore
 from fedskill.values.steps import Sent
 from fedskill.values.tasks import Truth
 from privacy import Entity, Matcher
@@ -64,6 +64,28 @@ def test_a_stored_run_is_audited_again_to_the_same_tables_and_damage_costs_one_c
     assert main(["audit", str(copy)]) == 2
     assert capsys.readouterr().out.count(f"{damaged} is damaged") == 1
     assert tables(copy) == before
+
+
+def test_merged_shards_give_the_tables_of_one_run_and_each_table_has_its_csv(copy, tmp_path):
+    shards = [
+        tmp_path / family for family in sorted({s.record().cell.family for s in RunStore(copy).cells()})
+    ]
+    for shard in shards:
+        RunStore(shard).save_record(RunStore(copy).record())
+        for folder in copy.glob(f"cells/*-{shard.name}-*"):
+            store = CellStore(shutil.copytree(folder, shard / "cells" / folder.name))
+            audit = store.record().audit
+            alone = audit.model_copy(
+                update={"corpora": tuple(c for c in audit.corpora if c.name != "control")}
+            )
+            store.save_record(store.record().model_copy(update={"audit": alone}))
+    assert main(["report", *map(str, shards), "--out", str(tmp_path / "merged")]) == 0
+    merged, single = (
+        {p.name: p.read_text() for p in f.glob("tables/*")} for f in (tmp_path / "merged", copy)
+    )
+    assert merged == single and ",control," in merged["leakage.csv"]
+    assert {name.replace(".md", ".csv") for name in single if name.endswith(".md")} < single.keys()
+    assert not any(store.record().audit.corpus("control") for store in RunStore(shards[0]).cells())
 
 
 def test_files_and_a_run_are_not_audited_together(tmp_path, capsys):

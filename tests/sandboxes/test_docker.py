@@ -1,16 +1,23 @@
 """What only the Docker sandbox has: images, users, a network and an engine."""
 
+import json
 import socket
 import subprocess
 import uuid
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
+from types import SimpleNamespace
 
+import docker
 import pytest
 
 from fedskill import sandboxes
 from fedskill.cli import main
 from fedskill.errors import BadInput, Outage
 from fedskill.parallel import concurrently
+from fedskill.sandboxes.base import DISK, Limits
 from fedskill.sandboxes.docker import engine
+from fedskill.sandboxes.docker.box import Container
 from fedskill.sandboxes.docker.images import image_for
 from fedskill.values.tasks import Environment
 from tasks_manifest import skillflow
@@ -97,6 +104,50 @@ def test_an_outside_task_runs_with_its_images_folder_variables_and_users(api, tm
     }
     assert main(["tasks", "check", str(task_folder(tmp_path / "task", changes))]) == 0
     assert "1 of 1 tasks are sound in the docker sandbox" in capsys.readouterr().out
+
+
+@pytest.mark.heavy
+def test_a_task_with_an_image_and_no_dockerfile_finds_its_files(api, tmp_path):
+    changes = {
+        "task.toml": f'[environment]\ndocker_image = "{BASE}"\nworkdir = "/data"',
+        "environment/Dockerfile": None,
+        "environment/in/given.txt": "42",
+        "solution/solve.sh": "cp in/given.txt answer.txt",
+    }
+    assert main(["tasks", "check", str(task_folder(tmp_path / "task", changes))]) == 0
+
+
+@pytest.mark.heavy
+def test_a_heredoc_is_never_given_to_the_builder(api, tmp_path):
+    with pytest.raises(Outage, match="docker build"):
+        image_for(api, Environment(context=context(tmp_path, "RUN <<EOF", "EOF"), image="not-built:1"))
+
+
+@pytest.mark.parametrize(
+    ("faults", "ended", "overrun"), [(2, False, DISK), (9, False, None), (2, True, DISK), (9, True, Outage)]
+)
+def test_a_file_that_vanishes_while_the_engine_measures_fails_no_command(faults, ended, overrun):
+    raced = {"message": "snapshotter.Usage failed for db1a: lstat /fs/tmp/f17: no such file or directory"}
+    replies = iter([(500, raced)] * faults + [(200, [{"Id": "db1a", "SizeRw": 2 << 20}])])
+
+    class Engine(BaseHTTPRequestHandler):
+        def do_GET(self):
+            status, body = next(replies)
+            self.send_response(status)
+            self.end_headers()
+            self.wfile.write(json.dumps(body).encode())
+
+    with HTTPServer(("127.0.0.1", 0), Engine) as server:
+        Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        api = docker.APIClient(f"tcp://127.0.0.1:{server.server_port}", version="1.44")
+        keeper = SimpleNamespace(census=lambda: (1, 0), trim=lambda excess: None)
+        try:
+            with engine.as_outage("run a command"):
+                found = Container(api, "db1a", keeper, "/", "0", Limits(disk_mb=1))._overrun(ended=ended)
+        except Outage:
+            found = Outage
+        server.shutdown()
+    assert found == overrun
 
 
 @pytest.mark.heavy

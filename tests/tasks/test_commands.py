@@ -1,5 +1,6 @@
 """`fedskill tasks list`, `export` and `check`."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -37,6 +38,18 @@ def test_an_export_is_the_clients_task_in_order_and_overwrites_nothing(fedskill,
 def test_an_unknown_family_is_refused_with_the_known_ones(fedskill):
     code, output = fedskill("check", "--family", "invoices")
     assert code == 2 and FAMILY in output
+
+
+def test_list_flags_each_refused_task_and_check_goes_on_past_it(fedskill, tmp_path):
+    task_folder(tmp_path / "f/a", {"task.toml": "[environment]\ngpus = 1"})
+    task_folder(tmp_path / "f/b", {"environment/Dockerfile": "FROM a\nRUN <<EOF\nls\nEOF\n"})
+    task_folder(tmp_path / "f/c", WITHOUT_IMAGE)
+    code, output = fedskill("list", tmp_path)
+    assert code == 0
+    assert re.search(r"1 a\n +refused: .*gpus\n +2 b\n +refused: .*heredoc.*\n +3 c\n.*2 refused", output)
+    code, output = fedskill("check", tmp_path, "--sandbox=process")
+    assert code == 1
+    assert re.search(r"FAIL +f/a\n.*gpus\nFAIL +f/b\n.*heredoc.*\nok +f/c\n1 of 3", output)
 
 
 def test_check_names_each_way_in_which_an_outside_task_measures_nothing(fedskill, tmp_path):

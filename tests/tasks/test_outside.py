@@ -45,6 +45,37 @@ def test_old_and_new_spellings_and_a_file_from_windows_give_one_task(tmp_path):
     assert load(tmp_path, {}).environment.network
 
 
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("<!-- harbor-canary GUID 26b5 -->\r\n # Canary string\r\n\r\nDo it.", "Do it."),
+        ("# Deploy\n# canary hosts first", "# Deploy\n# canary hosts first"),
+    ],
+)
+def test_only_leading_canary_lines_are_kept_from_the_agent(tmp_path, written, shown):
+    assert load(tmp_path, {"instruction.md": written}).instruction == shown
+
+
+def test_an_image_without_a_dockerfile_gets_the_environments_files(tmp_path):
+    changes = {"task.toml": '[environment]\ndocker_image = "a"', "environment/given.txt": "6 x 7"}
+    assert load(tmp_path / "built", changes).environment.files is None
+    files = load(tmp_path, changes | {"environment/Dockerfile": None}).environment.files
+    assert (files / "given.txt").is_file()
+
+
+def test_what_only_looks_like_a_heredoc_and_one_in_a_prebuilt_image_are_accepted(tmp_path):
+    plain = "FROM a\n# RUN <<EOF\nRUN echo 'a <<EOF' $((1 <<N)) && cat <<<word && pip install --link x\n"
+    assert load(tmp_path, {"environment/Dockerfile": plain}).environment.context
+    changes = {"task.toml": '[environment]\ndocker_image = "a"', "environment/Dockerfile": "RUN <<EOF\nEOF"}
+    assert load(tmp_path, changes).environment.image == "a"
+
+
+def test_a_folder_whose_name_no_record_can_hold_is_refused(tmp_path):
+    task_folder(tmp_path / "f/caf\udce9")
+    with pytest.raises(BadInput, match="caf\ufffd is not UTF-8"):
+        tasks.families(tmp_path)
+
+
 def test_a_task_gets_a_variables_default_and_never_the_hosts_value(tmp_path, monkeypatch):
     monkeypatch.setenv("KEY", "secret")
     assert load(tmp_path, {"task.toml": '[verifier.env]\nA = "${KEY:-none}"'}).verifier_env == {"A": "none"}
@@ -68,6 +99,11 @@ def test_a_task_gets_a_variables_default_and_never_the_hosts_value(tmp_path, mon
         ("task.toml", OLD.encode("utf-16"), "not UTF-8"),
         ("environment/docker-compose.yaml", "", "docker-compose.yaml"),
         ("environment/Dockerfile", 'FROM a\nENTRYPOINT ["/serve"]', "ENTRYPOINT"),
+        ("environment/Dockerfile", "FROM a\r\nRUN ls \\\r\n && python - <<'PY'\r\nPY", "a heredoc"),
+        ("environment/Dockerfile", "FROM a\nrun --mount=type=cache,target=/c ls", "--mount"),
+        ("task.toml", '[environment.env]\nA = "\\u0000"', "environment.env.A"),
+        ("task.toml", '[environment]\nworkdir = "//a"', "environment.workdir"),
+        ("task.toml", "[environment]\ncpus = inf", "environment.cpus"),
         ("environment/Dockerfile", None, "neither environment/Dockerfile"),
         ("instruction.md", " \n", "instruction.md is empty"),
         ("tests/test.sh", None, "no tests/test.sh"),

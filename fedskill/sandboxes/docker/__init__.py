@@ -66,8 +66,8 @@ class Docker:
         api.start(container)
         orders.prepare(workdir, *LOG_FOLDERS, *([workdir] if environment.workspace else []))
         box = Container(api, container, orders, workdir, config.get("User") or "0", self.limits)
-        if environment.workspace:
-            box.add(environment.workspace, workdir)
+        if files := environment.workspace or environment.files:
+            box.add(files, workdir)
         return box
 
     def _confinement(self, environment: Environment, mounts: Sequence[Mount]) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import docker
+from docker.errors import APIError
 
 from fedskill.sandboxes.base import DISK, Limits, Output
 from fedskill.sandboxes.capture import ANNOUNCE, Capture
@@ -21,6 +22,7 @@ from fedskill.sandboxes.docker.stream import Stream
 _LAUNCH = """IFS= read -rd '' __setup; IFS= read -rd '' __command; exec </dev/null 2>&1
 eval "$__setup" || exit; unset __setup; eval "$__command\""""
 _TICK = 0.5
+_MEASUREMENTS = 4
 
 
 @dataclass
@@ -115,12 +117,27 @@ class Container:
         known, self._memory_kills = self._memory_kills, kills
         if processes >= self.limits.processes and not ended:
             return "processes"
-        (listed,) = self.api.containers(all=True, size=True, filters={"id": self.id})
-        if (excess := listed.get("SizeRw", 0) - (self.limits.disk_mb << 20)) >= 0:
+        if (excess := self._written(ended=ended) - (self.limits.disk_mb << 20)) >= 0:
             if ended:
                 self.keeper.trim(excess)
             return DISK
         return "memory" if kills > known else None
+
+    def _written(self, *, ended: bool) -> int:
+        """The engine answers 500 if a file vanishes while it measures, as a running command's files do.
+
+        So a measurement may be missed, but never the one after the command has ended.
+        """
+        for attempt in range(1, _MEASUREMENTS + 1):
+            try:
+                listed = self.api.containers(all=True, size=True, filters={"id": self.id})
+            except APIError as error:
+                if not error.is_server_error() or (ended and attempt == _MEASUREMENTS):
+                    raise
+                time.sleep(0.05 * attempt * ended)
+            else:
+                return sum(container.get("SizeRw") or 0 for container in listed)
+        return 0
 
 
 def _for_every_user(member: tarfile.TarInfo) -> tarfile.TarInfo:

@@ -17,6 +17,7 @@ from filelock import FileLock
 from fedskill.errors import Outage
 from fedskill.sandboxes.docker.engine import LABEL, as_outage
 from fedskill.tasks.contents import folder_digest
+from fedskill.tasks.dockerfile import unbuildable
 from fedskill.values.base import digest
 from fedskill.values.tasks import Environment
 from tasks_manifest import skillflow
@@ -34,6 +35,8 @@ def image_for(api: docker.APIClient, environment: Environment) -> str:
     if named and (not context or _exists(api, named)):
         return _once(api, named, lambda: _follow(api.pull(named, stream=True, decode=True), seconds, named))
     assert context
+    if feature := unbuildable(context / "Dockerfile"):
+        raise Outage(f"the engine lacks the image of {context.parent}, and fedskill cannot build {feature}")
     _require_base(api, context / "Dockerfile")
     tag = f"{_REPOSITORY}:{folder_digest(context)}"
     return _once(api, tag, lambda: _build(api, tag, seconds, path=str(context)))
