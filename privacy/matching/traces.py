@@ -4,7 +4,8 @@ A word or a number that only happens to resemble a piece is taken too. That is t
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from itertools import chain
 
 from privacy import dates, lexicon
@@ -24,6 +25,7 @@ _STEM = 5
 _PEOPLE = ("person", "name")
 _TOKEN = re.compile(rf"[{UNSPACED}]+|(?:[^\W_{UNSPACED}][\u0300-\u036f\u00ad\u200b-\u200d]*)+")
 _NUMBER = re.compile(r"\d+(?:(?:[-_.,/'’‐-―]|\)? ?\(?)\d+)*")
+_GROUP = re.compile(r"\d{4,}")
 _PLAIN_NUMBER = re.compile(r"(?:19|20)\d\d|0*\d?\d?0*")
 _LAST_DIGITS = re.compile(
     r"(?i:\b(?:end(?:s|ing)?|last \w+(?: digits)?)(?: in| with)?|[*x•#.]{2}|…)\W{0,3}(\d{2,3})\b"
@@ -35,6 +37,9 @@ _SUFFIX = re.compile(r"\.[a-z]+$")
 Piece = tuple[str, str]
 """What kind of piece it is, and its folded text."""
 
+Reading = Callable[[str], Iterable[Piece]]
+"""The pieces that a stretch of text may be."""
+
 
 class Traces:
     def __init__(self, entities: Iterable[Entity]) -> None:
@@ -42,11 +47,15 @@ class Traces:
         for entity in sorted(entities, key=lambda entity: entity.type not in _PEOPLE):
             for piece in chain.from_iterable(_pieces(one) for one in spellings(entity)):
                 self._owners.setdefault(piece, entity)
+        self._owner = cache(self._first_owner)
+
+    def _first_owner(self, pieces_of: Reading, spelled: str) -> Entity | None:
+        return next(filter(None, map(self._owners.get, pieces_of(spelled))), None)
 
     def find(self, text: str, layers: int = LAYERS) -> Iterator[Hit]:
         """In no order, and overlapping."""
-        for start, end, pieces in _candidates(text) if self._owners else ():
-            if owner := next(filter(None, map(self._owners.get, pieces)), None):
+        for start, end, pieces_of in _candidates(text) if self._owners else ():
+            if owner := self._owner(pieces_of, text[start:end]):
                 yield Hit(owner, "partial", start, end)
         for view in (unescaped(text), decoded(text)) if layers else ():
             for hit in self.find(view.text, layers - 1) if view.changed else ():
@@ -101,37 +110,37 @@ def _words_of_a_thing(entity: Entity) -> Iterator[Piece]:
             yield "capitalised", word
 
 
-def _candidates(text: str) -> Iterator[tuple[int, int, Iterable[Piece]]]:
-    for token in _TOKEN.finditer(text):
-        yield from _in_token(token[0], token.start())
-    for found in _NUMBER.finditer(text):
-        for group in (found, *re.compile(r"\d+").finditer(text, *found.span())):
-            if len(number := fold(group[0])) >= _RUN:
-                yield *group.span(), _in_number(number)
+def _candidates(text: str) -> Iterator[tuple[int, int, Reading]]:
+    for found in _TOKEN.finditer(text):
+        if is_unspaced(found[0]):
+            yield from ((place, place + 2, _as_word) for place in range(found.start(), found.end() - 1))
+        elif not found[0].isdigit():
+            yield *found.span(), _as_word
+    for found in chain(_NUMBER.finditer(text), _GROUP.finditer(text)):
+        yield *found.span(), _as_number
     for found in _LAST_DIGITS.finditer(text):
-        yield *found.span(1), [("end", fold(found[1]))]
+        yield *found.span(1), _as_last_digits
     for found in _INITIALS.finditer(text):
-        if found[0].isupper():
-            yield *found.span(), [("initials", fold(found[0]))]
+        yield *found.span(), _as_initials
 
 
-def _in_number(number: str) -> Iterator[Piece]:
-    if len(number) == _RUN:
+def _as_last_digits(spelled: str) -> list[Piece]:
+    return [("end", fold(spelled))]
+
+
+def _as_initials(spelled: str) -> list[Piece]:
+    return [("initials", fold(spelled))] if spelled.isupper() else []
+
+
+def _as_number(spelled: str) -> Iterator[Piece]:
+    if len(number := fold(spelled)) == _RUN:
         yield "end", number
     if not _PLAIN_NUMBER.fullmatch(number):
         yield from (("digits", run) for run in _runs(number, _RUN))
         yield from (("slip", slip) for slip in _slips(number))
 
 
-def _in_token(token: str, start: int) -> Iterator[tuple[int, int, Iterable[Piece]]]:
-    if is_unspaced(token):
-        for place, pair in enumerate(_runs(token, 2), start):
-            yield place, place + 2, [("word", fold(pair))]
-    elif not token.isdigit():
-        yield start, start + len(token), _in_word(token)
-
-
-def _in_word(token: str) -> Iterator[Piece]:
+def _as_word(token: str) -> Iterator[Piece]:
     folded = fold(token)
     for word in (folded, *words(token)):
         yield "word", word
