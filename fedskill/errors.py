@@ -23,3 +23,7 @@ class ContextOverflow(FedskillError):
 
 class DamagedRecord(FedskillError):
     """A stored record cannot be read."""
+
+
+class Crash(FedskillError):
+    """Something unforeseen stopped a cell. Only its type and place are told, as the rest may be private."""

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from fedskill import config
+from fedskill import config, crashes
 from fedskill.audit import add_controls, audit_cell
 from fedskill.budget import Budget
-from fedskill.errors import BadInput, DamagedRecord, Outage
+from fedskill.errors import BadInput, Crash, DamagedRecord, Outage
 from fedskill.llm import Models, access
 from fedskill.store import RunStore
 from fedskill.values.roster import Roster
@@ -27,13 +27,13 @@ def audit_run(
         detector = Detector(ner, rules)
         for store in run.cells():
             try:
-                with run.lock(store.folder.name):
+                with run.lock(store.folder.name), crashes.contained(store):
                     if not ((record := store.record()) and record.complete):
                         raise Outage("it has not finished")
                     models = Models.of(roster, Budget(run, max_cost), store) if roster else None
                     audit = audit_cell(store, record, detector, models).audit
                 faults += [f"{store.folder.name}: {name}" for name in (audit.unread if audit else ())]
-            except (DamagedRecord, Outage) as error:
+            except (Crash, DamagedRecord, Outage) as error:
                 faults.append(f"{store.folder.name}: {error}")
     except AuditError as error:
         raise BadInput(str(error)) from error

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from fedskill import crashes
 from fedskill.audit.counting import Findings
 from fedskill.audit.inventory import Owned
 from fedskill.audit.panel import Rebuilt
@@ -52,7 +53,7 @@ def add_controls(run: RunStore) -> None:
             if record := store.record():
                 stored.append((store, record))
     for (store, _), (donor, donated) in _with_donors(stored):
-        with suppress(DamagedRecord), run.lock(store.folder.name):
+        with suppress(DamagedRecord), run.lock(store.folder.name), crashes.contained(store):
             _add(store, donor, donated)
 
 
@@ -61,7 +62,7 @@ def with_controls(records: Sequence[CellRecord], folders: Sequence[Path]) -> tup
     stored = [(store, record) for record in records if (store := _store_of(record, folders))]
     counted = {}
     for (store, record), (donor, _) in _with_donors(stored):
-        with suppress(DamagedRecord):
+        with suppress(DamagedRecord), crashes.contained(store):
             if record.audit and (own := store.get("audit", Kept)) and (other := donor.get("audit", Kept)):
                 counted[record.cell] = record.model_copy(
                     update={"audit": _with_control(record.audit, own, other)}

@@ -1,22 +1,26 @@
 """The pytest plugin. It does nothing unless the run takes in `suites/`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 
 from fedskill import config as files
+from fedskill import crashes
 from fedskill.errors import DamagedRecord, FedskillError, Halt
 from fedskill.llm.provider import NOISE
 from fedskill.plugin import hosts, options
 from fedskill.plugin.controller import Controller
 from fedskill.plugin.remote import Remote
+from fedskill.store import CellStore, RunStore
 from fedskill.values.records import Cell
 from fedskill.values.sweep import Sweep
+from privacy import AuditError
 
 SWEEP = pytest.StashKey[Sweep]()
 REMOTE = pytest.StashKey[Remote]()
+STORE = pytest.StashKey[CellStore]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -50,6 +54,18 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
         metafunc.parametrize("cell", metafunc.config.stash[SWEEP].cells(), ids=lambda cell: cell.id)
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    """What a cell printed or logged may quote its data, so it goes to the cell's log and not to a report."""
+    report = yield
+    if store := item.stash.get(STORE, None):
+        for title, text in report.sections:
+            if title.endswith(report.when) and REMOTE not in item.config.stash:
+                crashes.log(store, f"{title}\n{text}")
+        report.sections.clear()
+    return report
+
+
 @pytest.fixture
 def measure(request: pytest.FixtureRequest) -> Callable[[Cell], list[str]]:
     """Runs a cell, and returns why it fails."""
@@ -57,18 +73,22 @@ def measure(request: pytest.FixtureRequest) -> Callable[[Cell], list[str]]:
 
     def run(cell: Cell) -> list[str]:
         sweep, remote = request.config.stash[SWEEP], request.config.stash.get(REMOTE, None)
+        request.node.stash[STORE] = store = RunStore(sweep.run_dir).cell(cell)
+        stop: BaseException
         try:
-            with remote.borrowed(cell) if remote else nullcontext():
+            with remote.borrowed(cell) if remote else nullcontext(), crashes.contained(store):
                 return faults(sweep, run_cell(sweep, cell))
-        except Halt as halt:
-            request.session.shouldstop = why = str(halt)
+        except KeyboardInterrupt:
+            stop = KeyboardInterrupt()
         except DamagedRecord as error:
             why = f"{error}. To run the cell again, empty its folder but for private/calls.jsonl."
-        except FedskillError as error:
-            why = str(error)
-        except OSError as error:
-            why = f"{error}. Mend that and run the same command again: finished steps are kept."
-        pytest.fail(why, pytrace=False)
+            stop = pytest.fail.Exception(why, pytrace=False)
+        except (FedskillError, AuditError, OSError) as error:
+            if isinstance(error, Halt):
+                request.session.shouldstop = str(error)
+            stop = pytest.fail.Exception(str(error), pytrace=False)
+        # Raised anew and out here, so that no option of pytest can show the cell's frames or their locals.
+        raise stop
 
     return run
 

@@ -38,7 +38,14 @@ class Folder:
     def replace(self, source: Path, target: str) -> None:
         path = self.make(target)
         remove(path)
-        shutil.copytree(source, path, symlinks=True)
+        try:
+            shutil.copytree(source, path, symlinks=True)
+        except shutil.Error as error:
+            # It lists the files, whose names may be private, before and after each cause.
+            cause = re.match(r"\[Errno \d+\] [^:]*", error.args[0][0][2])
+            raise OSError(
+                f"a file was not copied: {cause[0] if cause else 'it is no regular file'}"
+            ) from error
 
     def read(self, target: str, limit: int) -> bytes | None:
         with suppress(OSError), ExitStack() as stack:
