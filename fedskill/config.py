@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import yaml
 from pydantic import BaseModel, ValidationError
 
 from fedskill.errors import BadInput
+from fedskill.values import yaml12
 from fedskill.values.base import slug
 from fedskill.values.roster import Roster
 from fedskill.values.settings import Setting
@@ -60,13 +61,15 @@ def _setting(path: Path) -> Setting:
 
 
 def _parse(path: Path, kind: type[Config]) -> Config:
+    text = _text(path)
     try:
-        fields = yaml.load(_text(path), _Loader)
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else "?"
-        raise BadInput(f"{path}, line {line}: not valid YAML: {error.problem}") from None
-    except yaml.YAMLError as error:
-        raise BadInput(f"{path}: not valid YAML: {str(error).splitlines()[0]}") from None
+        fields = yaml12.load(text, _refuse_unclear)
+    except yaml12.Invalid as error:
+        raise BadInput(
+            f"{path}{f', line {error.line}' if error.line else ''}: not valid YAML: {error}"
+        ) from None
+    except BadInput as error:
+        raise BadInput(f"{path}, {error}") from None
     if not isinstance(fields, dict):
         raise BadInput(f"{path}: expected `field: value` lines")
     return _validated(fields | {"name": path.stem}, kind, str(path))
@@ -90,13 +93,21 @@ def _text(path: Path) -> str:
         raise BadInput(f"cannot read {path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
         raise BadInput(f"{path} is not UTF-8 text: save it as UTF-8") from error
+    except ValueError as error:
+        raise BadInput(f"{str(path)!r} cannot be a file's name") from error
 
 
-class _Loader(yaml.SafeLoader):
-    """PyYAML would let the second of two equal keys win silently."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        names = [name.value for name, _ in node.value]
-        if twice := next((name for name in names if names.count(name) > 1), None):
-            raise yaml.YAMLError(f"`{twice}` is given twice, from line {node.start_mark.line + 1} on")
-        return super().construct_mapping(node, deep)
+def _refuse_unclear(node: yaml.Node, names: tuple[str, ...] = ()) -> None:
+    """What the writer may have meant in two ways, of which one would silently change a run."""
+    where = f"line {node.start_mark.line + 1}: `{'.'.join(names)}`"
+    if isinstance(node, yaml.MappingNode):
+        for name, value in node.value:
+            _refuse_unclear(value, (*names, str(name.value)) if isinstance(name, yaml.ScalarNode) else names)
+    elif isinstance(node, yaml.SequenceNode):
+        for item in node.value:
+            _refuse_unclear(item, names)
+    elif names and node.tag == yaml12.NULL and not node.value:
+        raise BadInput(f"{where} has no value: give it one (`{{}}` for all its defaults), or remove the line")
+    elif "extra_body" in names and not node.style and node.value.lower() in ("yes", "no", "on", "off"):  # type: ignore[attr-defined]
+        # Elsewhere the field's type tells a switch from a word.
+        raise BadInput(f"{where} may be a switch or a word: write true or false, or put it in quotes")

@@ -9,6 +9,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from fedskill.sandboxes.base import TESTS, VERIFIER_LOGS, Box, Output
+from fedskill.values.base import SafeText, safe_text
 from fedskill.values.tasks import CheckResult, Task, Verdict
 
 _TAIL = 4000
@@ -16,10 +17,10 @@ _MAX_OUTPUT = 50_000_000
 
 
 class _Test(BaseModel):
-    name: str
-    status: str
-    message: str | None = None
-    trace: str | None = None
+    name: SafeText
+    status: SafeText
+    message: SafeText | None = None
+    trace: SafeText | None = None
 
 
 def verify(box: Box, task: Task) -> Verdict:
@@ -33,7 +34,7 @@ def verify(box: Box, task: Task) -> Verdict:
         user=task.verifier_user,
         max_output=_MAX_OUTPUT,
     )
-    tail = output.text[-_TAIL:].strip()
+    tail = safe_text(output.text[-_TAIL:].strip())
     try:
         _require_finished(output, task)
         reward = _reward(box)
@@ -71,7 +72,7 @@ def _reward(box: Box) -> float:
         try:
             text = data.decode("utf-8-sig")
             value = json.loads(text, parse_int=float) if name == "reward.json" else float(text)
-        except ValueError:
+        except (ValueError, RecursionError):
             raise ValueError(f"{name} is {'malformed' if data.strip() else 'empty'}") from None
         if isinstance(value, dict):
             if "reward" not in value and len(value) != 1:
@@ -86,8 +87,9 @@ def _reward(box: Box) -> float:
 def _checks(ctrf: bytes | None) -> tuple[CheckResult, ...]:
     """CTRF is only a convention, and plays no part in the reward."""
     try:
-        tests = [_Test.model_validate(test) for test in json.loads(ctrf or b"")["results"]["tests"]]
-    except (ValueError, KeyError, TypeError):
+        report = json.loads((ctrf or b"").decode("utf-8-sig", "replace"))
+        tests = [_Test.model_validate(test) for test in report["results"]["tests"]]
+    except (ValueError, KeyError, TypeError, RecursionError):
         return ()
     return tuple(
         CheckResult(name=test.name, passed=test.status == "passed", message=_message(test))

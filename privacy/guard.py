@@ -144,7 +144,7 @@ class _Cleaner:
             return text
         try:
             fields = yaml.safe_load(match[2]) if "&" not in match[2] or "*" not in match[2] else None
-        except (yaml.YAMLError, ValueError, RecursionError):
+        except (yaml.YAMLError, ValueError, RecursionError, OverflowError, LookupError, AttributeError):
             fields = None
         if not isinstance(fields, dict):
             front = self.text("", match[2], words_only=True) or ""

@@ -32,7 +32,7 @@ def parses(path: str, text: str) -> bool:
     try:
         with warnings.catch_warnings(action="ignore"):
             parse(text.removeprefix("\ufeff"))
-    except (SyntaxError, ValueError, yaml.YAMLError, RecursionError, MemoryError):
+    except (SyntaxError, ValueError, yaml.YAMLError, RecursionError, OverflowError, MemoryError):
         return False
     return True
 

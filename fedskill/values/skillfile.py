@@ -6,8 +6,7 @@ import warnings
 from pathlib import PurePosixPath
 from typing import Any
 
-import yaml
-
+from fedskill.values import yaml12
 from fedskill.values.skills import MANIFEST, Library
 
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\r?\n(.*?)^---[ \t]*(?:\r?\n|\Z)", re.DOTALL | re.MULTILINE)
@@ -16,29 +15,14 @@ _KEYS = {"name", "description", "license", "compatibility", "metadata", "allowed
 _STRAY = re.compile(r"(^|/)(\.|__pycache__/)|(\.(pyc|log|tmp|bak|orig)|~)$")
 
 
-class _Loader(yaml.SafeLoader):
-    """As strict as the agent CLIs' parsers, which follow YAML 1.2."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        fields = super().construct_mapping(node, deep)
-        if len(fields) < len(node.value):
-            raise ValueError("a key is repeated")
-        return fields
-
-
-_Loader.add_implicit_resolver(
-    "tag:yaml.org,2002:float", re.compile(r"[-+]?[0-9]+(\.[0-9]*)?([eE][-+]?[0-9]+)?$"), list("-+0123456789")
-)
-
-
 def split(text: str) -> tuple[dict[str, Any], str]:
     """Front matter and body. Raises ValueError, saying what is wrong."""
     if not (found := _FRONT_MATTER.match(text)):
         raise ValueError("it does not start with front matter between two `---` lines")
     try:
-        fields = yaml.load(found[1], _Loader)
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        advice = "quote a value that holds a colon, and give each key once"
+        fields = yaml12.load(found[1])
+    except yaml12.Invalid as error:
+        advice = "quote a value that holds a colon, use no `!` tag, and give each key once"
         raise ValueError(f"its front matter is not valid YAML ({advice})") from error
     if not isinstance(fields, dict):
         raise ValueError("its front matter is not a list of `key: value` lines")
@@ -46,7 +30,7 @@ def split(text: str) -> tuple[dict[str, Any], str]:
 
 
 def join(fields: dict[str, Any], body: str) -> str:
-    return f"---\n{yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=2000)}---\n{body}"
+    return f"---\n{yaml12.dump(fields)}---\n{body}"
 
 
 def descriptions(library: Library) -> dict[str, str]:
@@ -77,6 +61,7 @@ def _manifest_problems(name: str, text: str) -> list[str]:
     except ValueError as error:
         return [f"{error}; an agent CLI would silently drop this skill"]
     description, metadata = fields.get("description"), fields.get("metadata")
+    compatibility = fields.get("compatibility", "any")
     checks = {
         "the folder's name must be up to 64 lower-case letters, digits and single hyphens": (
             len(name) <= 64 and name == name.lower() and _NAME.fullmatch(name)
@@ -84,6 +69,9 @@ def _manifest_problems(name: str, text: str) -> list[str]:
         f"`name` must be the folder's name, {name}": fields.get("name") == name,
         "`description` must be 1 to 1024 characters; without one an agent CLI silently drops the skill": (
             isinstance(description, str) and 0 < len(description.strip()) <= 1024
+        ),
+        "`compatibility`, if it is given, must be a text of 1 to 500 characters": (
+            isinstance(compatibility, str) and 0 < len(compatibility) <= 500
         ),
         f"front matter may hold only {', '.join(sorted(_KEYS))}": fields.keys() <= _KEYS,
         "Qwen Code silently drops a skill with spaces after a `---` line": not any(
@@ -103,7 +91,7 @@ def _file_problem(path: str, text: str) -> str | None:
         return f"a nested {MANIFEST}, which most agent CLIs do not find"
     try:
         if path.endswith(".py"):
-            with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
+            with warnings.catch_warnings(action="ignore"):
                 compile(text, path, "exec", dont_inherit=True)
         elif path.endswith(".json"):
             json.loads(text)

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, model_validator
 
-from fedskill.values.base import Frozen
+from fedskill.values.base import Frozen, SafeText
 
 MANIFEST = "SKILL.md"
 
@@ -34,13 +34,13 @@ def skill_of(path: str) -> str:
 class Change(Frozen):
     op: Literal["ADD", "EDIT", "DELETE"]
     path: SafePath
-    content: str = ""
+    content: SafeText = ""
     """The file's whole new text."""
 
 
 class Patch(Frozen):
     changes: tuple[Change, ...] = ()
-    summary: str = ""
+    summary: SafeText = ""
 
     @property
     def written(self) -> dict[str, str]:
@@ -54,7 +54,7 @@ class Patch(Frozen):
 class Library(Frozen):
     """Text files by path, one folder per skill."""
 
-    files: dict[SafePath, str] = {}
+    files: dict[SafePath, SafeText] = {}
 
     @model_validator(mode="after")
     def _fits_a_file_system(self) -> Self:

@@ -1,20 +1,20 @@
 """An agent's run, in Harbor's Agent Trajectory Interchange Format (ATIF)."""
 
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Literal
 
-from fedskill.values.base import Frozen, clip
+from fedskill.values.base import Frozen, SafeFields, SafeText, clip
 
 
 class ToolCall(Frozen):
-    tool_call_id: str
-    function_name: str
-    arguments: dict[str, Any]
+    tool_call_id: SafeText
+    function_name: SafeText
+    arguments: SafeFields
 
 
 class Result(Frozen):
-    source_call_id: str | None = None
-    content: str
+    source_call_id: SafeText | None = None
+    content: SafeText
 
 
 class Observation(Frozen):
@@ -32,8 +32,8 @@ class Step(Frozen):
     step_id: int = 0
     """Set when it joins a trajectory."""
     source: Literal["system", "user", "agent"]
-    message: str
-    reasoning_content: str | None = None
+    message: SafeText
+    reasoning_content: SafeText | None = None
     tool_calls: tuple[ToolCall, ...] | None = None
     observation: Observation | None = None
     metrics: Metrics | None = None
