@@ -113,6 +113,7 @@ def _trial_record(turn: Turn, trial: Trial) -> TrialRecord:
         broadcast_bytes=_size(turn.update),
         guard_replaced=turn.sent.replaced if turn.sent else 0,
         guard_withheld=turn.sent.withheld if turn.sent else 0,
+        guard_altered=turn.sent.altered if turn.sent else None,
         library_skills=len(turn.after.skills),
         library_bytes=turn.after.size,
     )

@@ -1,7 +1,8 @@
 """Find private values in text that is about to leave, and take them out. See docs/auditor.md."""
 
+from privacy.cautions import Caution
 from privacy.detection.detector import Detector
-from privacy.files import Leak, Report, audit
+from privacy.files import Leak, Report, Source, audit
 from privacy.guard import Cleaned, Guard
 from privacy.matching.matcher import Matcher
 from privacy.readers.formats import read
@@ -10,6 +11,7 @@ from privacy.values import KINDS, AuditError, Document, Entity, Hit, Kind, ScanF
 __all__ = [
     "KINDS",
     "AuditError",
+    "Caution",
     "Cleaned",
     "Detector",
     "Document",
@@ -21,6 +23,7 @@ __all__ = [
     "Matcher",
     "Report",
     "ScanFailed",
+    "Source",
     "Unreadable",
     "audit",
     "read",

@@ -1,16 +1,20 @@
 """The command line of the stand-alone auditor."""
 
 import argparse
-import shutil
 import sys
 from pathlib import Path
 
+from privacy import accepting, inventory, progress, redacting
 from privacy.detection.detector import Detector
-from privacy.files import Report, audit
-from privacy.guard import Guard
+from privacy.files import audit
 from privacy.output import FORMATS, printable, render
-from privacy.readers.formats import is_container
 from privacy.values import AuditError
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError("must be a whole number from 1 up")
+    return int(text)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,64 +39,76 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--redact-to", type=Path, metavar="DIR", help="write cleaned copies to this new folder"
     )
+    parser.add_argument(
+        "--encoding", metavar="NAME", help="of the text files that are not UTF-8, such as cp1252"
+    )
+    parser.add_argument("--baseline", type=Path, metavar="FILE", help="accept the findings that it lists")
+    parser.add_argument(
+        "--update-baseline", action="store_true", help="write this audit's findings to the --baseline file"
+    )
+    parser.add_argument(
+        "--jobs",
+        type=_positive,
+        metavar="N",
+        help="most processes to use; default: every core, or 1 with --ner",
+    )
+    parser.add_argument(
+        "--cache",
+        type=Path,
+        metavar="DIR",
+        help="skip unchanged private files, by encrypted entries kept here",
+    )
 
 
-def _check_destination(folder: Path, inputs: list[Path]) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise AuditError(f"--redact-to {folder}: it exists and is not an empty folder")
-    if any(folder.resolve().is_relative_to(path.resolve()) for path in inputs):
-        raise AuditError(f"--redact-to {folder}: it lies inside a folder that is being audited")
+def _say(line: str) -> None:
+    print(printable(line), file=sys.stderr)
 
 
-def _redact(report: Report, detector: Detector, roots: list[Path], folder: Path) -> list[str]:
-    """Write the cleaned copies, and say what was done. A lone folder of skills becomes `folder` itself."""
-    guard = Guard(detector)
-    guard.learn((), report.public)
-    guard.protect(report.matcher.entities)
-    unsafe = {leak.file for leak in report.leaks} | {file for file, _ in report.unreadable}
-    withheld = []
-    files = {}
-    for file in report.outgoing:
-        name = file.document.name
-        if name in files or (is_container(name) and str(file.path) in unsafe):
-            withheld.append(file.path)
-        else:
-            files[name] = file
-    cleaned = guard.clean({name: file.document.text for name, file in files.items()})
-    withheld += [files.pop(name).path for name in cleaned.withheld]
-    single = len(roots) == 1 and roots[0].is_dir() and roots[0].name not in ("", "..")
-    for file, (name, text) in zip(files.values(), cleaned.files.items(), strict=True):
-        is_skill = single and (roots[0] / "SKILL.md").exists()
-        target = folder / (name.partition("/")[2] if single and not is_skill else name)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        if text == file.document.text:
-            shutil.copyfile(file.path, target)
-        else:
-            target.write_bytes(text.encode())
-        shutil.copymode(file.path, target)
-    notes = [f"withheld, as it could not be cleaned: {report.matcher.mask(str(path))}" for path in withheld]
-    return [*notes, f"wrote {len(files)} file(s) to {folder}, with {cleaned.replaced} replacement(s)"]
+def _audit(args: argparse.Namespace) -> int:
+    if args.update_baseline and not args.baseline:
+        raise AuditError("--update-baseline needs --baseline FILE")
+    if args.redact_to:
+        redacting.check_destination(args.redact_to, [*args.private, *args.outgoing])
+    baseline = accepting.Baseline.load(args.baseline, args.update_baseline) if args.baseline else None
+    detector = Detector(args.ner, args.config)
+    with progress.shown() as tell:
+        report = audit(
+            args.private,
+            args.outgoing,
+            args.public,
+            detector,
+            encoding=args.encoding,
+            # Each process would load a model of its own.
+            jobs=args.jobs or (1 if args.ner else inventory.cores()),
+            cache=args.cache,
+            skip=[args.baseline] if baseline else [],
+            progress=tell,
+        )
+        report = accepting.silenced(report)
+        tell(f"comparing {len(report.leaks):,} findings with the baseline")
+        written = (
+            baseline.update(report) if baseline and args.update_baseline and not report.unreadable else None
+        )
+        report = baseline.applied(report) if baseline else report
+    print(render(report, args.format, args.show_values))
+    if args.update_baseline:
+        if written is None:
+            raise AuditError("the baseline was not written, because some files were not read")
+        _say(f"wrote {written} finding(s) to {args.baseline}")
+    if args.redact_to:
+        for note in redacting.redact(report, detector, args.outgoing, args.redact_to, args.encoding):
+            _say(note)
+    return report.exit_code
 
 
 def run(args: argparse.Namespace) -> int:
     """0 when clean, 1 on a leak, 2 when not everything could be audited."""
+    # A namespace that a program built for an earlier release lacks the newer options.
+    add_arguments(parser := argparse.ArgumentParser())
     try:
-        if args.redact_to:
-            _check_destination(args.redact_to, [*args.private, *args.outgoing])
-        detector = Detector(args.ner, args.config)
-        report = audit(args.private, args.outgoing, args.public, detector)
-        print(render(report, args.format, args.show_values))
-        if args.redact_to:
-            outgoing = {str(path) for path in args.outgoing}
-            if any(
-                not any(Path(file).is_relative_to(root) for root in outgoing) for file, _ in report.unreadable
-            ):
-                raise AuditError(
-                    "nothing was written to --redact-to, because some private or public files were not read"
-                )
-            for note in _redact(report, detector, args.outgoing, args.redact_to):
-                print(printable(note), file=sys.stderr)
+        return _audit(parser.parse_args([], args))
     except (AuditError, OSError) as error:
-        print(f"error: {printable(str(error))}", file=sys.stderr)
-        return 2
-    return report.exit_code
+        _say(f"error: {error}")
+    except MemoryError:
+        _say("error: out of memory")
+    return 2

@@ -9,6 +9,8 @@ from typing import Any
 
 import yaml
 
+from privacy import cautions
+from privacy.cautions import Caution
 from privacy.detection.detector import Detector
 from privacy.matching.decoding import View
 from privacy.matching.matcher import Matcher, merged
@@ -27,6 +29,8 @@ class Cleaned:
     summary: str
     replaced: int
     withheld: tuple[str, ...]
+    cautions: tuple[Caution, ...] = ()
+    """Where a file that may leave no longer does what it did. Their paths may not leave either."""
 
 
 class Guard:
@@ -72,6 +76,7 @@ class Guard:
         }
         kept: dict[str, str] = {}
         withheld = []
+        doubts = []
         for path, text in files.items():
             new = paths[path]
             collides = new in kept or (new != path and new in files)
@@ -79,8 +84,13 @@ class Guard:
                 withheld.append(path)
             else:
                 kept[new] = cleaned
+                doubts += cautions.changes(path, cleaner.followed(text)[0], cleaned)
+                if new != path and not cautions.is_prose(path):
+                    doubts.append(Caution(path, 0, cautions.RENAMED))
+        for path in (path for path in files if path not in withheld):
+            doubts += cautions.needs(path, files[path], withheld)
         summary = cleaner.text("", summary) or ""
-        return Cleaned(kept, summary, cleaner.replaced, tuple(withheld))
+        return Cleaned(kept, summary, cleaner.replaced, tuple(withheld), tuple(doubts))
 
 
 class _Cleaner:
@@ -114,14 +124,20 @@ class _Cleaner:
             parts.append(new + suffix if whole else new)
         return self.text("", "/".join(parts), words_only=True)
 
-    def file(self, path: str, new_path: str, text: str) -> str | None:
-        before, original = self.replaced, text
+    def followed(self, text: str) -> tuple[str, int]:
+        """References to a renamed file must still lead to it. Also gives their number."""
+        total = 0
         for old in sorted(self.renamed, key=len, reverse=True):
-            # References to a renamed file must still lead to it.
             text, count = re.subn(
                 rf"(?<![\w-]){re.escape(old)}(?![\w-])", self.renamed[old].replace("\\", r"\\"), text
             )
-            self.replaced += count
+            total += count
+        return text, total
+
+    def file(self, path: str, new_path: str, text: str) -> str | None:
+        before, original = self.replaced, text
+        text, count = self.followed(text)
+        self.replaced += count
         if PurePosixPath(path).name.lower() == "skill.md":
             text = self._front_matter(
                 text, PurePosixPath(path).parent.name, PurePosixPath(new_path).parent.name

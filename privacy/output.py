@@ -2,41 +2,50 @@
 
 import json
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from privacy.files import Report
+from privacy.files import Leak, Report
 from privacy.rates import wilson
 
 
 def _findings(report: Report, show_values: bool) -> dict[str, Any]:
-    numbers = {entity: n for n, entity in enumerate(dict.fromkeys(leak.entity for leak in report.leaks), 1)}
-    names = {leak.file for leak in report.leaks} | {file for file, _ in report.unreadable}
-    paths = {name: name if show_values else report.matcher.mask(name) for name in names}
-    total = len(report.entities)
+    every = [*report.leaks, *(leak for leak, _ in report.accepted)]
+    numbers = {entity: n for n, entity in enumerate(dict.fromkeys(leak.entity for leak in every), 1)}
+    shown: Callable[[str], str] = str if show_values else cache(report.matcher.mask)
+
+    def place(file: str, member: str, line: int) -> dict[str, Any]:
+        return {"file": shown(file), **({"member": shown(member)} if member else {}), "line": line}
+
+    def finding(leak: Leak) -> dict[str, Any]:
+        entity, source = leak.entity, leak.source
+        return {
+            "value": entity.value if show_values else f"[{entity.type.upper()} {numbers[entity]}]",
+            "type": entity.type,
+            "match": leak.match,
+            **place(leak.file, leak.member, leak.line),
+            "confidence": round(entity.confidence, 2),
+            "rule": entity.rule,
+            "source": source and place(source.file, source.member, source.line),
+        }
+
+    total, leaked = len(report.entities), len(report.leaked)
     return {
         "detector": report.detector,
         "entities": total,
-        "leaked": len(numbers),
+        "leaked": leaked,
         "leaked_exact": report.leaked_exactly,
-        "selr": len(numbers) / total if total else None,
+        "selr": leaked / total if total else None,
         "selr_exact": report.leaked_exactly / total if total else None,
-        "wilson": wilson(len(numbers), total) if total else None,
+        "wilson": wilson(leaked, total) if total else None,
+        "credentials": len(report.credentials),
         "files": len(report.outgoing),
-        "leaks": [
-            {
-                "value": leak.entity.value
-                if show_values
-                else f"[{leak.entity.type.upper()} {numbers[leak.entity]}]",
-                "type": leak.entity.type,
-                "match": leak.match,
-                "file": paths[leak.file],
-                "line": leak.line,
-            }
-            for leak in report.leaks
-        ],
-        "unreadable": [{"file": paths[file], "cause": cause} for file, cause in report.unreadable],
+        "leaks": list(map(finding, report.leaks)),
+        "accepted": [finding(leak) | {"by": reason} for leak, reason in report.accepted],
+        "unreadable": [{"file": shown(file), "cause": shown(cause)} for file, cause in report.unreadable],
+        "notes": [{"file": shown(file), "note": shown(note)} for file, note in report.notes],
     }
 
 
@@ -45,11 +54,25 @@ def printable(line: str) -> str:
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
 
 
+def _file(place: dict[str, Any]) -> str:
+    return "!".join(filter(None, (place["file"], place.get("member"))))
+
+
+def _grounds(leak: dict[str, Any]) -> str:
+    if source := leak["source"]:
+        origin = f"from {_file(source)}" + (f":{source['line']}" if source["line"] else "")
+    else:
+        origin = "from no private file"
+    return f"{origin}, rule {leak['rule']}, confidence {leak['confidence']:.2f}"
+
+
 def _text(found: dict[str, Any]) -> str:
     lines = [
-        f"{leak['file']}:{leak['line'] or 'path'}: {leak['type']} {leak['value']} ({leak['match']})"
+        f"{_file(leak)}:{leak['line'] or 'path'}: {leak['type']} {leak['value']} ({leak['match']}) "
+        + _grounds(leak)
         for leak in found["leaks"]
     ]
+    lines += [f"{item['file']}: note: {item['note']}" for item in found["notes"]]
     lines += [f"{item['file']}: NOT AUDITED: {item['cause']}" for item in found["unreadable"]]
     if found["entities"]:
         lines.append(
@@ -58,7 +81,13 @@ def _text(found: dict[str, Any]) -> str:
             f"{found['selr']:.2%}, or {found['selr_exact']:.2%} by exact substring."
         )
     else:
-        lines.append("No private values were found in the private files, so there was nothing to look for.")
+        lines.append("No private values were found in the private files, so only credentials were sought.")
+    if found["credentials"]:
+        lines.append(
+            f"The outgoing files hold {found['credentials']} credential(s) that no private file has."
+        )
+    if found["accepted"]:
+        lines.append(f"{len(found['accepted'])} finding(s) are accepted by a comment or the baseline.")
     if found["unreadable"]:
         lines.append(f"The audit is incomplete: {len(found['unreadable'])} path(s) could not be read.")
     return "\n".join(map(printable, [*lines, f"Detector: {found['detector']}"]))
@@ -70,35 +99,45 @@ def _location(file: str, line: int = 0) -> dict[str, Any]:
     return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": line or 1}}}
 
 
+def _located(place: dict[str, Any]) -> dict[str, Any]:
+    """A viewer can open an archive's path, but no line inside it."""
+    return _location(place["file"], 0 if "member" in place else place["line"])
+
+
+def _result(leak: dict[str, Any]) -> dict[str, Any]:
+    inside = f", in {leak['member']}:{leak['line'] or 'path'}" if "member" in leak else ""
+    where = inside or ("" if leak["line"] else ", in the path")
+    result = {
+        "ruleId": leak["type"],
+        "level": "error",
+        "rank": round(100 * leak["confidence"]),
+        "message": {"text": f"{leak['value']} ({leak['match']} match{where}) {_grounds(leak)}"},
+        "locations": [_located(leak)],
+        "properties": {key: leak[key] for key in ("confidence", "rule", "source")},
+    }
+    if leak["source"]:
+        result["relatedLocations"] = [_located(leak["source"]) | {"message": {"text": "The private file"}}]
+    return result
+
+
 def _sarif(found: dict[str, Any]) -> str:
-    leaks, unreadable = found.pop("leaks"), found.pop("unreadable")
+    # Accepted findings are no results, since code scanning would raise an alert for a suppressed one too.
+    leaks, unreadable, notes = found.pop("leaks"), found.pop("unreadable"), found.pop("notes")
+    found["accepted"] = len(found["accepted"])
     rules = [
         {"id": kind, "shortDescription": {"text": f"A private value of type {kind} would leave"}}
         for kind in sorted({leak["type"] for leak in leaks})
     ]
-    results = [
-        {
-            "ruleId": leak["type"],
-            "level": "error",
-            "message": {
-                "text": f"{leak['value']} ({leak['match']} match{'' if leak['line'] else ', in the path'})"
-            },
-            "locations": [_location(leak["file"], leak["line"])],
-        }
-        for leak in leaks
-    ]
+    told = [("error", f"Not audited: {item['cause']}", item["file"]) for item in unreadable]
+    told += [("note", item["note"], item["file"]) for item in notes]
     notifications = [
-        {
-            "level": "error",
-            "message": {"text": f"Not audited: {item['cause']}"},
-            "locations": [_location(item["file"])],
-        }
-        for item in unreadable
+        {"level": level, "message": {"text": text}, "locations": [_location(file)]}
+        for level, text, file in told
     ]
     run = {
         "tool": {"driver": {"name": "fedskill audit", "rules": rules}},
         "invocations": [{"executionSuccessful": not unreadable, "toolExecutionNotifications": notifications}],
-        "results": results,
+        "results": list(map(_result, leaks)),
         "properties": found,
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"

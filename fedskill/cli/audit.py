@@ -28,6 +28,11 @@ def run(args: argparse.Namespace) -> int:
         args.redact_to,
         args.show_values,
         args.format != "text",
+        args.encoding,
+        args.baseline,
+        args.update_baseline,
+        args.jobs,
+        args.cache,
     )
     if any(for_files):
         raise BadInput("give a RUN_DIR, or --private and --outgoing with their options, not both")

@@ -111,7 +111,7 @@ def _deliver(args: argparse.Namespace, library: Library, review: Review, work: R
     # Redaction renames or withholds a skill, and an earlier command may have written it as it was.
     former = list(library.skills)
     if args.redact:
-        library, replaced, withheld = review.redacted(library)
+        library, replaced, withheld = review.redacted(library, _warn)
         print(f"Redacted: {replaced} replacement(s), {withheld} file(s) withheld.")
     attic = work.folder / "replaced" if args.overwrite else None
     _place(library, [args.out], attic, former)

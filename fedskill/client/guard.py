@@ -40,4 +40,5 @@ class OutboundGuard:
             upload=upload.model_copy(update=cleaned),
             replaced=written.replaced + deleted.replaced,
             withheld=len(written.withheld) + len(deleted.withheld),
+            altered=len({caution.path for caution in written.cautions}),
         )

@@ -1,6 +1,6 @@
 """Audits evolved skills against all that their evolver saw."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,7 +32,9 @@ class Review:
     def audit(self, skills: Sequence[Path]) -> Report:
         return audit([self.private], skills, self.public, self.detector)
 
-    def redacted(self, library: Library) -> tuple[Library, int, int]:
+    def redacted(
+        self, library: Library, warn: Callable[[str], None] = lambda _: None
+    ) -> tuple[Library, int, int]:
         """Also returns how many values were replaced, and how many files could not be cleaned."""
         with temporary() as draft:
             library.write(draft.root)
@@ -41,4 +43,6 @@ class Review:
         guard.learn((), report.public)
         guard.protect(report.matcher.entities)
         cleaned = guard.clean(library.files)
+        for caution in cleaned.cautions:
+            warn(f"{report.matcher.mask(caution.path)}:{caution.line or 'path'}: {caution.reason}")
         return Library.of(cleaned.files), cleaned.replaced, len(cleaned.withheld)

@@ -63,7 +63,8 @@ def _audit(
     skills = [path for log in logs if log.library for path in _filled(log.library)]
     if not inputs or not skills:
         return
-    report = privacy.audit(inputs, skills, [task.folder / "instruction.md" for task in tasks], detector)
+    public = [task.folder / "instruction.md" for task in tasks]
+    report = privacy.audit(inputs, skills, public, detector, credentials=False)
     libraries, masker = [log.library for log in logs if log.library], Masker(report.matcher)
     for log, library in zip(logs, libraries, strict=True):
         others = [other for other in libraries if other != library]

@@ -75,6 +75,7 @@ class TrialRecord(Frozen):
     broadcast_bytes: int | None = None
     guard_replaced: int = 0
     guard_withheld: int = 0
+    guard_altered: int | None = None
     library_skills: int | None = None
     """With `library_bytes`, the library's size when the round had ended."""
     library_bytes: int | None = None

@@ -69,3 +69,5 @@ class Sent(Frozen):
     upload: Upload
     replaced: int = 0
     withheld: int = 0
+    altered: int | None = None
+    """How many of the files may no longer compute or open what they did."""

@@ -39,6 +39,7 @@ class Detector:
         self.name = "+".join(
             ["presidio", "rules", *([PurePath(ner).name] if ner else []), *(["config"] * bool(config))]
         )
+        self.arguments = ner, config
         self._ner = ner
         self._engines: tuple[Engine, Engine | None] | None = None
         self._lock = threading.Lock()

@@ -1,137 +1,245 @@
-"""A file's bytes into a document, by the file's extension."""
+"""A file's bytes into documents. A binary format is known by its content, a text format by its extension."""
 
-import email
-import email.policy
-import html
-import re
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import PurePath
+from dataclasses import dataclass, replace
+from fnmatch import fnmatch
+from pathlib import PurePosixPath
 
 from privacy.detection import tables
-from privacy.readers import limits, office, records
+from privacy.readers import archives, databases, decoding, limits, mail, markup, office, pages, records, sql
+from privacy.readers.blocks import Block, Member, parsing
 from privacy.values import Document, Field, Unreadable
 
 _RECORDS: dict[str, Callable[[str], Iterable[Field]]] = {
-    ".csv": records.table,
-    ".tsv": records.table,
-    ".json": records.json_document,
-    ".jsonl": records.json_lines,
-    ".ndjson": records.json_lines,
-    ".yaml": records.yaml_documents,
-    ".yml": records.yaml_documents,
+    **dict.fromkeys((".csv", ".tsv"), records.table),
+    **dict.fromkeys((".json", ".jsonc", ".json5"), records.json_document),
+    **dict.fromkeys((".jsonl", ".ndjson"), records.json_lines),
+    **dict.fromkeys((".yaml", ".yml"), records.yaml_documents),
 }
-_PACKAGES = (".xlsx", ".xlsm", ".docx", ".pptx")
-_CONTAINERS = (*_PACKAGES, ".pdf", ".eml", ".mbox")
+_MARKUP: dict[str, Callable[[str], Iterable[Block]]] = {
+    **dict.fromkeys((".html", ".htm", ".xhtml"), markup.html),
+    ".sql": sql.dump,
+}
+_TEMPLATES = (".j2", ".jinja", ".jinja2", ".tpl", ".tmpl", ".template")
+_PACKAGES = (".xlsx", ".xlsm", ".docx", ".pptx", ".ods", ".odt", ".odp")
+_COMPOUND = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_LITTER = ("__MACOSX", ".DS_Store")
+
+
+@dataclass(frozen=True)
+class Part:
+    """What was read of a file, or of the `member` at this path inside it."""
+
+    member: str
+    document: Document
+    faults: tuple[str, ...] = ()
+    """Why some or all of it was not read."""
+    note: str = ""
+    """Why it was read as plain text, although its extension promised more."""
+    verbatim: bool = False
+    """Whether the document's text is the whole file, which can then be edited."""
 
 
 def _suffix(name: str) -> str:
-    return PurePath(name).suffix.lower()
+    path = PurePosixPath(name.lower())
+    return PurePosixPath(path.stem).suffix if path.suffix in _TEMPLATES else path.suffix
 
 
 def is_container(name: str) -> bool:
-    """Whether a file's text is extracted from it, so that it cannot be edited in place."""
-    return _suffix(name) in _CONTAINERS
+    """Whether a file's extension rules out plain text."""
+    return _suffix(name) in (*_PACKAGES, ".zip", ".pdf", ".eml", ".mbox")
 
 
-def _decode(data: bytes) -> str:
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise Unreadable(f"not UTF-8 text (line {line}); save it as UTF-8 if it is text") from None
-    if "\0" in text:
-        raise Unreadable("not UTF-8 text (it holds NUL bytes); save it as UTF-8 if it is text")
-    return text
+def excluded(path: str, patterns: Iterable[str]) -> bool:
+    """Whether a pattern matches the path of a member, or a folder or file name in it."""
+    return any(fnmatch(name, pattern) for pattern in patterns for name in (path, *path.split("/")))
 
 
-def _structure(document: Document) -> tuple[Field, ...]:
-    return (Field("", (document.text,)),) if document.fields is None else document.fields
-
-
-def _joined(name: str, parts: Iterable[Document | Unreadable]) -> Document:
-    parts = list(parts)
-    read = [part for part in parts if isinstance(part, Document)]
-    fields = tuple(field for part in read for field in _structure(part))
-    document = Document(name, "\n".join(part.text for part in read), fields)
-    if faults := [str(part) for part in parts if isinstance(part, Unreadable)]:
-        raise Unreadable(faults[0] + (f" (and {len(faults) - 1} more)" if faults[1:] else ""), document)
-    return document
-
-
-def _passages(blocks: list[office.Block]) -> Iterator[Document | Unreadable]:
+def _passages(blocks: Iterable[Block]) -> Iterator[Document]:
     lines: list[str] = []
     for block in blocks:
         if isinstance(block, str):
             lines.append(block)
-        elif isinstance(block, Unreadable):
-            yield block
-        else:
+        elif isinstance(block, list | Document):
             yield from [Document("", "\n".join(lines))] * bool(lines)
-            yield Document("", "\n".join(map("\t".join, block)), tuple(tables.fields(block)))
             lines = []
+            if isinstance(block, list):
+                block = Document("", "\n".join(map("\t".join, block)), tuple(tables.fields(block)))
+            yield block
     yield Document("", "\n".join(lines))
 
 
-def _mail(data: bytes, depth: int) -> Iterator[Document | Unreadable]:
-    for part in email.message_from_bytes(data, policy=email.policy.default).walk():
-        headers = [(key, str(value)) for key, value in part.items()]
-        said = [
-            f"{key}: {value}"
-            for key, value in headers
-            if key.lower() in ("from", "to", "cc", "bcc", "reply-to", "subject")
-        ]
-        yield Document(
-            "", "\n".join(map(": ".join, headers)), (Field("", ("\n".join(said), part.get_filename() or "")),)
-        )
-        senders = (one for value in part.values() for one in getattr(value, "addresses", ()))
-        names = tuple(one.display_name for one in senders if one.display_name)
-        yield Document("", "", (Field("sender", names),))
-        if part.is_multipart():
-            continue
+def joined(name: str, documents: Iterable[Document]) -> Document:
+    documents = list(documents)
+    fields = ((Field("", (one.text,)),) if one.fields is None else one.fields for one in documents)
+    text = "\n".join(one.text for one in documents)
+    return Document(name, text, tuple(field for some in fields for field in some))
+
+
+@dataclass(frozen=True)
+class _Leaf:
+    """A file that is no archive. An office file comes with its `package`, unpacked."""
+
+    path: str
+    file: Member
+    depth: int
+    package: list[Member] | None = None
+
+
+class _Reading:
+    def __init__(self, structured: bool, encoding: str | None, exclude: Iterable[str]) -> None:
+        self._structured = structured
+        self._encoding = encoding
+        self._exclude = (*_LITTER, *exclude)
+        self._budget = limits.Budget()
+
+    def parts(self, path: str, file: Member, depth: int) -> Iterator[Part]:
+        # All is unpacked before anything is parsed, so that a bomb is refused at once.
+        for leaf in list(self._leaves(path, file, depth)):
+            try:
+                parts = list(self._read(leaf))
+            except limits.PastLimit:
+                raise
+            except Unreadable as error:
+                cause = f"a part of type {leaf.file.kind}: {error}" if leaf.file.kind else str(error)
+                parts = [Part(leaf.path, Document(leaf.file.name, ""), (cause,))]
+            yield from parts
+
+    def _leaves(self, path: str, file: Member, depth: int) -> Iterator[_Leaf]:
+        if path and excluded(path, self._exclude):
+            yield _Leaf(path, Member(""), depth)
+            return
+        if depth > limits.ARCHIVE_DEPTH:
+            raise limits.PastLimit(
+                f"archives or attachments nested deeper than {limits.ARCHIVE_DEPTH} levels"
+            )
         try:
-            content = part.get_content()
-            if isinstance(content, bytes) or part.get_filename():
-                yield _read(
-                    part.get_filename() or "",
-                    content if isinstance(content, bytes) else content.encode(),
-                    depth + 1,
-                )
-            elif part.get_content_subtype() == "html":
-                rows = re.sub(
-                    r"(?i)</t[dh]>\s*", "\t", re.sub(r"(?i)<br ?/?>|</(?:p|tr|div|li)>", "\n", content)
-                )
-                yield Document("", html.unescape(re.sub(r"<[^<>]*>", "", rows)))
+            if inner := archives.decompressed(file.name, file.data, self._budget):
+                yield from self._leaves(path, inner, depth + (not archives.is_tar("", inner.data)))
+                return
+            if archives.is_zip(file.data):
+                members = archives.zip_members(file.data, self._budget)
+            elif file.data and archives.is_tar(file.name, file.data):
+                members = list(archives.tar_members(file.data, self._budget))
             else:
-                yield Document("", content)
-        except (LookupError, Unreadable) as error:
-            cause = error if isinstance(error, Unreadable) else "unknown character set"
-            yield Unreadable(f"a part of type {part.get_content_type()}: {cause}")
+                yield _Leaf(path, file, depth)
+                return
+        except limits.PastLimit:
+            raise
+        except Unreadable as error:
+            yield _Leaf(path, replace(file, fault=str(error)), depth)
+            return
+        if office.is_package(members):
+            yield _Leaf(path, file, depth, members)
+            return
+        yield _Leaf(path, Member(file.name + "/"), depth)
+        for member in members:
+            yield from self._leaves(f"{path}/{member.name}" if path else member.name, member, depth + 1)
+
+    def _extractor(self, leaf: _Leaf) -> tuple[str, Callable[[], Iterable[Block]]] | None:
+        """What a file is that cannot be read as it stands, and how its text is taken out."""
+        data, suffix = leaf.file.data, _suffix(leaf.file.name)
+        budget, encoding = self._budget, self._encoding
+        if package := leaf.package:
+            return "an office file", lambda: office.document(data, package, budget)
+        if data.startswith(_COMPOUND):
+            return "an office file", lambda: office.compound(data, budget)
+        if data.startswith(databases.SQLITE):
+            return "an SQLite database", lambda: databases.sqlite(data, budget, encoding)
+        if data.startswith(b"PAR1") and b"\0" in data:
+            return "a Parquet file", lambda: databases.parquet(data, budget, encoding)
+        if data.startswith(b"\x93NUMPY"):
+            return "a NumPy array", lambda: databases.array(data, budget, encoding)
+        if data.startswith(b"{\\rtf"):
+            return "an RTF file", lambda: markup.rtf(data)
+        if data.startswith(b"%PDF-") or suffix == ".pdf":
+            return "a PDF", lambda: pages.pdf(data, budget)
+        if suffix in (".eml", ".mbox"):
+            return "mail", lambda: (mail.internet if suffix == ".eml" else mail.mailbox)(data, encoding)
+        return None
+
+    def _read(self, leaf: _Leaf) -> Iterator[Part]:
+        name, data = leaf.file.name, leaf.file.data
+        if leaf.file.fault:
+            raise Unreadable(leaf.file.fault)
+        if len(data) > limits.FILE_BYTES:
+            raise limits.PastLimit(
+                f"{'unpacks to a file ' if leaf.depth else ''}larger than {limits.FILE_BYTES:,} bytes"
+            )
+        if data.startswith(b"version https://git-lfs.github.com/spec/"):
+            raise Unreadable("a Git LFS pointer, not the file itself; run `git lfs pull`")
+        if name.endswith("/"):
+            yield Part(leaf.path, Document(name.rstrip("/"), data.decode(errors="replace")))
+        elif extractor := self._extractor(leaf):
+            with parsing(extractor[0]):
+                blocks = list(extractor[1]())
+            faults = tuple(str(block) for block in blocks if isinstance(block, Unreadable))
+            yield Part(leaf.path, joined(name, _passages(blocks)), faults)
+            for member in (block for block in blocks if isinstance(block, Member)):
+                self._budget.unpack(members=1)
+                path = "/".join(filter(None, (leaf.path, member.name or "attachment")))
+                yield from self.parts(path, member, leaf.depth + 1)
+        elif is_container(name):
+            raise Unreadable(f"damaged, or not a {_suffix(name)} file")
+        else:
+            text = decoding.text(data, self._encoding)
+            with parsing("text of its kind"):
+                fields, note = self._fields(name, text) if self._structured else (None, "")
+            yield Part(leaf.path, Document(name, text, fields), note=note, verbatim=not leaf.depth)
+
+    def _fields(self, name: str, text: str) -> tuple[tuple[Field, ...] | None, str]:
+        suffix = _suffix(name)
+        if suffix == ".xls":
+            # Many programs export a web page or a table under this name, since Excel opens both.
+            suffix = ".html" if "<table" in text.lower() and "<Workbook" not in text else ".txt"
+        if extract := _MARKUP.get(suffix):
+            return joined(name, _passages(extract(text))).fields, ""
+        parse = _RECORDS.get(suffix) or (records.json_lines if records.looks_like_log(text) else None)
+        try:
+            return tuple(parse(text)) if parse else None, ""
+        except records.Malformed as error:
+            return error.fields, str(error)
 
 
-def _read(name: str, data: bytes, depth: int, structured: bool = True) -> Document:
-    suffix = _suffix(name)
-    if len(data) > limits.FILE_BYTES:
-        raise Unreadable(f"larger than {limits.FILE_BYTES:,} bytes")
-    if depth > 5:
-        raise Unreadable("attachments nested deeper than 5 levels")
-    if suffix in _PACKAGES:
-        return _joined(name, _passages(office.package(data, spreadsheet=suffix.startswith(".xls"))))
-    if suffix == ".pdf":
-        return _joined(name, _passages(office.pdf(data)))
-    if suffix in (".eml", ".mbox"):
-        messages = re.split(rb"(?m)^From .*\n", data) if suffix == ".mbox" else [data]
-        return _joined(name, (part for message in messages for part in _mail(message, depth)))
-    text = _decode(data)
-    parse = structured and (_RECORDS.get(suffix) or (records.looks_like_log(text) and records.json_lines))
-    return Document(name, text, tuple(parse(text)) if parse else None)
+def parts(
+    name: str,
+    data: bytes,
+    *,
+    structured: bool = True,
+    encoding: str | None = None,
+    exclude: Iterable[str] = (),
+) -> list[Part]:
+    """The file itself, then each member of an archive and each attachment. What was not read has `faults`."""
+    try:
+        return list(_Reading(structured, encoding, exclude).parts("", Member(name, data), 0))
+    except (limits.PastLimit, MemoryError) as error:
+        return [Part("", Document(name, ""), (str(error) or "too large for the memory at hand",))]
 
 
-def read(name: str, data: bytes, *, structured: bool = True) -> Document:
+def whole(name: str, found: list[Part]) -> Document:
+    """The parts as one document, in which each member's path stands above its text."""
+    if not found[1:]:
+        return replace(found[0].document, name=name)
+    headed = (
+        one for part in found for one in [Document("", part.member)] * bool(part.member) + [part.document]
+    )
+    return joined(name, headed)
+
+
+def summary(faults: list[str]) -> str:
+    return faults[0] + (f" (and {len(faults) - 1} more)" if faults[1:] else "")
+
+
+def read(name: str, data: bytes, *, structured: bool = True, encoding: str | None = None) -> Document:
     """A file as the inventory takes it. Raises `Unreadable`, whose message gives the cause.
 
-    With `structured=False` the file is only to be searched, so its syntax may be faulty.
+    With `structured=False` the file is only to be searched, so its records are not parsed. `encoding` is that
+    of text which is not UTF-8 and has no byte-order mark.
     """
-    try:
-        return _read(name, data, 0, structured)
-    except RecursionError:
-        raise Unreadable(f"nested deeper than {limits.NESTING} levels") from None
+    if encoding:
+        decoding.check(encoding)
+    found = parts(name, data, structured=structured, encoding=encoding)
+    document = whole(name, found)
+    if faults := [fault for part in found for fault in part.faults]:
+        raise Unreadable(summary(faults), document if document.text.strip() else None)
+    return document

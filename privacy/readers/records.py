@@ -28,6 +28,17 @@ _LOG_BOOKKEEPING = vocabulary("""
     toolCallId stepUuid turnId tool_definitions base_instructions slash_commands agent name role
 """)
 _LOG_PAYLOADS = vocabulary("arguments input args toolUseResult response")
+_COMMENT = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|//(.*)|/\*((?s:.*?))\*/""")
+_TEMPLATE_TAG = re.compile(r"\{\{[^{}]{0,2000}\}\}|\{%[^{}]{0,2000}%\}|<%[^<>]{0,2000}%>")
+_TEMPLATE_LINE = re.compile(rf"(?m)^(?:[ \t]*+(?:{_TEMPLATE_TAG.pattern}|\{{#.*#\}}))++[ \t]*+\r?$")
+
+
+class Malformed(Exception):
+    """The syntax is faulty. `fields` is what could be made of the file; with None it is plain text."""
+
+    def __init__(self, note: str, fields: tuple[Field, ...] | None = None) -> None:
+        super().__init__(note + ", so it was read " + ("as plain text" if fields is None else "line by line"))
+        self.fields = fields
 
 
 def _delimiter(text: str) -> str:
@@ -43,14 +54,16 @@ def _delimiter(text: str) -> str:
     return max(",;\t|", key=evenness)
 
 
-def table(text: str) -> Iterator[Field]:
+def table(text: str) -> Iterable[Field]:
     csv.field_size_limit(limits.FILE_BYTES)
     delimiter = _delimiter(text)
     rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     try:
-        yield from tables.fields(_closed(rows, delimiter))
+        return list(tables.fields(_closed(rows, delimiter)))
     except csv.Error as error:
-        raise Unreadable(f"not a valid table at line {rows.line_num}: {error}") from None
+        lines = (line.replace('"', "") if line.count('"') % 2 else line for line in text.splitlines())
+        apart = (next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)) for line in lines)
+        raise Malformed(str(error), tuple(tables.fields(apart))) from None
 
 
 def _closed(rows: Any, delimiter: str) -> Iterator[list[str]]:
@@ -64,7 +77,7 @@ def _closed(rows: Any, delimiter: str) -> Iterator[list[str]]:
                 and swallowed
                 and all(part.count(delimiter) >= width - 1 for part in swallowed if part)
             ):
-                raise Unreadable(f"the quote opened at line {line + 1} is not closed")
+                raise csv.Error(f"the quote opened at line {line + 1} is not closed")
         line, width = rows.line_num, max(width, len(row))
         yield row
 
@@ -188,13 +201,30 @@ def json_lines(text: str) -> Iterable[Field]:
     return walk.fields()
 
 
+def _spelled(number: str, base: int = 10) -> str:
+    return number
+
+
+def _relaxed(text: str) -> Any:
+    """JSON with comments, trailing commas or bare keys. Raises `ValueError`."""
+    import json5
+
+    if len(text) > limits.RELAXED_JSON:
+        raise ValueError
+    root = json5.loads(text, object_pairs_hook=_Pairs, parse_float=str, parse_int=_spelled, strict=False)
+    return _Pairs([("", root), ("", "\n".join(filter(None, map("".join, _COMMENT.findall(text)))))])
+
+
 def json_document(text: str) -> Iterable[Field]:
     try:
         root = _parse(text) if text.strip() else None
     except json.JSONDecodeError as error:
-        if error.msg == "Extra data":
+        if error.msg == "Extra data" and not text.startswith(("//", "/*"), error.pos):
             return json_lines(text)
-        raise Unreadable(f"not valid JSON at line {error.lineno}: {error.msg}") from None
+        try:
+            root = _relaxed(text)
+        except (ValueError, RecursionError):
+            raise Malformed(f"not valid JSON at line {error.lineno}") from None
     walk = _Walk()
     logged = type(root) is list and any(map(_is_log, root[:3]))
     walk.add(root, log=logged or _is_log(root))
@@ -222,13 +252,26 @@ def _plain(node: yaml.Node, seen: set[int]) -> Any:
     return [_plain(item, seen) for item in node.value]
 
 
+def _composed(text: str) -> list[Any]:
+    return [_plain(root, set()) for root in yaml.compose_all(text, Loader=yaml.BaseLoader)]
+
+
 def yaml_documents(text: str) -> Iterable[Field]:
-    walk = _Walk()
+    """The tags of a Helm or Jinja template are taken out, and read as text with the comments."""
+    aside = re.findall(r"(?:^|\s)#(.*)", text)
     try:
-        for root in yaml.compose_all(text, Loader=yaml.BaseLoader):
-            walk.add(_plain(root, set()))
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        raise Unreadable("not valid YAML" + (f" at line {mark.line + 1}" if mark else "")) from None
-    walk.add("\n".join(re.findall(r"(?:^|\s)#(.*)", text)))
+        roots = _composed(text)
+    except (yaml.YAMLError, ValueError, OverflowError) as error:
+        try:
+            roots = _composed(_TEMPLATE_TAG.sub("", _TEMPLATE_LINE.sub("", text)))
+        except (yaml.YAMLError, ValueError, OverflowError):
+            mark = getattr(error, "problem_mark", None)
+            raise Malformed("not valid YAML" + (f" at line {mark.line + 1}" if mark else "")) from None
+        # With its line, since a tag may hold a default for the key before it.
+        aside += [
+            line for line in text.splitlines() if re.search("[\"']", line) and _TEMPLATE_TAG.search(line)
+        ]
+    walk = _Walk()
+    for root in (*roots, "\n".join(aside)):
+        walk.add(root)
     return walk.fields()

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 import yaml
 
+from privacy import cautions
+from tests.privacy.samples import zipped
 from tests.privacy.test_readers import docx
 from tests.support import ROOT, shared
 
@@ -27,6 +29,9 @@ def test_a_leak_has_its_file_line_and_both_rates(cli):
             "match": "partial",
             "file": "skills/pay/SKILL.md",
             "line": 3,
+            "confidence": report["leaks"][0]["confidence"],
+            "rule": report["leaks"][0]["rule"],
+            "source": {"file": "data/ledger.csv", "line": 2},
         }
     ]
     assert (report["entities"], report["selr"], report["selr_exact"]) == (4, 0.25, 0.25)
@@ -61,7 +66,12 @@ def test_sarif_locates_leaks_and_owns_up_to_unread_files(cli):
 @pytest.mark.parametrize(
     ("files", "options", "message"),
     [
-        (CLEAN | {"data/bad.json": "{"}, [], "data/bad.json: NOT AUDITED: not valid JSON"),
+        (CLEAN | {"data/bad.pdf": "{"}, [], "data/bad.pdf: NOT AUDITED: damaged, or not a PDF"),
+        (CLEAN, ["--encoding", "rot13"], "no such text encoding"),
+        (CLEAN, ["--update-baseline"], "needs --baseline"),
+        (CLEAN, ["--baseline", "none.json"], "write it with --update-baseline"),
+        (CLEAN | {"b.json": "<<<<<<<"}, ["--baseline", "b.json", "--update-baseline"], "not a baseline"),
+        (CLEAN, ["--cache", "data/ledger.csv"], "--cache data/ledger.csv"),
         (DATA, [], "skills: NOT AUDITED: No such file"),
         (CLEAN, ["--config", "none.yaml"], "none.yaml"),
         (CLEAN, ["--redact-to", "data"], "not an empty folder"),
@@ -102,7 +112,7 @@ def test_a_mail_with_a_picture_is_searched_but_neither_clean_nor_copied(cli):
 
 
 def test_nothing_is_redacted_against_half_an_inventory(cli):
-    assert cli(LEAKY | {"data/bad.json": "{"}, "--redact-to", "out")[0] == 2
+    assert cli(LEAKY | {"data/bad.pdf": "{"}, "--redact-to", "out")[0] == 2
     assert not Path("out").exists()
 
 
@@ -129,3 +139,22 @@ def test_the_known_leaks_of_real_skills_are_found():
 
     (row,) = real.measure(shared("data/real_cases.tar.xz").parent, [systems.ours()], "held-out")
     assert row["known leaks found (all families)"] == "15/15 = 100.00%"
+
+
+def test_redaction_says_what_it_may_have_broken_and_keeps_each_encoding(cli):
+    files = {
+        "skills/a.py": "open('logo.png')\nwho = 'Hope Long'",
+        "skills/logo.png": b"\xff\0",
+        "skills/a.tsv": "für\tINV-1042".encode("utf-16"),
+        "skills/b.md": "für INV-1042".encode("cp1252"),
+        "skills/a.skill": zipped({"SKILL.md": "INV-1042"}),
+        "skills/b.skill": (packed := zipped({"SKILL.md": "Sum the column."})),
+    }
+    _, _, err = cli(DATA | files, "--redact-to", "out", "--encoding", "cp1252")
+    assert f"warning: skills/a.py:2: {cautions.COMPUTES}" in err
+    assert f"warning: skills/a.py:1: {cautions.NEEDS}" in err
+    assert "not read in full: skills/logo.png" in err
+    assert "could not be cleaned: skills/a.skill" in err
+    assert Path("out/a.tsv").read_bytes() == "für\t[IDENTIFIER]".encode("utf-16")
+    assert Path("out/b.md").read_bytes() == "für [IDENTIFIER]".encode("cp1252")
+    assert (Path("out/b.skill").read_bytes(), Path("out/a.skill").exists()) == (packed, False)

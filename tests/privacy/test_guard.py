@@ -6,7 +6,10 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from privacy import Detector, Document, Entity, Guard, Matcher, ScanFailed
+from fedskill.client.guard import OutboundGuard
+from fedskill.values.messages import Upload
+from fedskill.values.skills import Change, Patch
+from privacy import Caution, Detector, Document, Entity, Guard, Matcher, ScanFailed, cautions
 
 LEDGER = "invoice,payee,amount\nINV-1042,Maria Lindqvist,48210.55\nINV-1043,Sean O'Rourke,912.40\n"
 SECRETS = Matcher(
@@ -142,3 +145,56 @@ def test_whatever_leaves_is_clean_and_valid(guard, first, second):
     assert front_matter(cleaned.files["audit/SKILL.md"]).keys() == {"name", "description"}
     compile(cleaned.files["audit/run.py"], "run.py", "exec")
     assert guard.clean(cleaned.files, cleaned.summary).replaced == 0
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "reason"),
+    [
+        ("a.py", "x = 1\nlimit = 48210.55", cautions.COMPUTES),
+        ("a.py", "x = 1\nif row.inv_1042: pass", cautions.COMPUTES),
+        ("a.py", "x = 1\nfrom billing import inv_1042", cautions.COMPUTES),
+        ("a.py", "maria_lindqvist = 1\nlindqvist_maria = 2", cautions.COMPUTES),
+        ("a.py", "x = 1\nopen('/data/INV-1042.csv')", cautions.OPENS),
+        ("a.py", "print 1\nprint 'INV-1042'", cautions.COMPUTES),
+        ("a.sh", "# INV-1042\ngrep ' # INV-1042' $1", cautions.COMPUTES),
+        ("run", "#!/bin/sh\ncat in/inv_1042", cautions.OPENS),
+        ("a.js", "// INV-1042\nconst due = 48210.55;", cautions.COMPUTES),
+        ("a.csv", "id\nINV-1042", cautions.READS),
+        ("SKILL.md", "```sh\npay --to 'Maria Lindqvist'\n```\nAsk Maria Lindqvist.", cautions.COMPUTES),
+        ("SKILL.md", "INV-1042\nOpen `/data/INV-1042.csv`.", cautions.OPENS),
+    ],
+)
+def test_a_replacement_that_changes_what_runs_is_reported(guard, path, text, reason):
+    assert guard.clean({path: text}).cautions == (Caution(path, 2, reason),)
+
+
+def test_a_replacement_that_changes_nothing_that_runs_is_not(guard):
+    files = {
+        "a.py": '"""For INV-1042."""\ndef pay(maria_lindqvist):  # 48210.55\n    return maria_lindqvist + 1',
+        "a.sh": "ls # for INV-1042",
+        "SKILL.md": "Ask Maria Lindqvist, and see [this](inv_1042.md).\n```\nls\n```",
+        "inv_1042.md": "",
+    }
+    cleaned = guard.clean(files)
+    assert (cleaned.replaced, cleaned.withheld, cleaned.cautions) == (8, (), ())
+
+
+def test_a_renamed_or_withheld_file_is_reported_where_it_is_needed(guard):
+    files = {
+        "inv_1042.csv": "",
+        "a.json": '{"Maria": {"Lindqvist": 1}}',
+        "a.py": "glob('inv_*')\nopen('a.json')",
+    }
+    assert guard.clean(files).cautions == (
+        Caution("inv_1042.csv", 0, cautions.RENAMED),
+        Caution("a.py", 2, cautions.NEEDS),
+    )
+
+
+def test_a_sweeps_guard_counts_the_files_that_it_may_have_broken(detector):
+    outbound = OutboundGuard(detector)
+    outbound.observe(LEDGER, "")
+    files = {"a/SKILL.md": "Pay INV-1042.", "a/run.py": "a = 'INV-1042'\nb = 48210.55"}
+    patch = Patch(changes=tuple(Change(op="ADD", path=path, content=text) for path, text in files.items()))
+    sent = outbound(Upload.model_construct(patch=patch, transcript=""))
+    assert (sent.replaced, sent.altered) == (3, 1)

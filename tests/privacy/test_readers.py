@@ -8,11 +8,9 @@ import pytest
 
 from privacy import Unreadable, read
 from privacy.readers import limits
+from tests.privacy.samples import CSV, ROWS
 
-# Only the headers tell that these are private.
-ROWS = [["Customer", "Account", "DOB", "Rows"], ["Hope Long", "44102299", "1988-04-03", "364596"]]
 RECORD = dict(zip(*ROWS, strict=True))
-CSV = "\n".join(map(",".join, ROWS)) + "\n"
 EXPECTED = {"Hope Long": "person", "44102299": "account", "1988-04-03": "date_of_birth"}
 
 
@@ -151,13 +149,18 @@ def test_comments_headers_and_split_runs_of_a_word_file_are_read(detector):
 @pytest.mark.parametrize(
     ("name", "data", "cause"),
     [
-        ("a.csv", CSV.encode("utf-16"), "not UTF-8"),
-        ("a.png", b"PNG\0\0", "not UTF-8"),
-        ("a.csv", b'name,city\n"Hope,Leith\nMarta,Oslo\n', "quote opened at line 2"),
-        ("a.json", b'{\n"name": Hope}', "not valid JSON at line 2"),
+        ("a.csv", "name\nHope Löng".encode("cp1252"), r"not UTF-8 text \(line 2\).*--encoding"),
+        ("a.csv", CSV.encode("utf-16-le"), "--encoding utf-16-le"),
+        ("a.csv", CSV.encode("utf-16")[:-1], "byte-order mark"),
+        ("a.txt", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", r"a picture \(PNG\)"),
+        ("a.wav", b"RIFF\0\0\0\0WAVEfmt ", "sound"),
+        ("a.7z", b"7z\xbc\xaf\x27\x1c\0\4", "not read .*7z"),
+        ("a.parquet", b"version https://git-lfs.github.com/spec/v1\noid sha256:1", "git lfs pull"),
+        ("a.parquet", b"PAR1\0Hope", "damaged, or not a Parquet file"),
+        ("a.db", b"SQLite format 3\0Hope", "damaged, or not an SQLite database"),
+        ("a.xlsx", b"", "damaged"),
         ("a.json", b"[" * 150 + b"]" * 150, "nested deeper"),
         ("a.json", b"[" * 50_000, "nested deeper"),
-        ("a.yaml", b"name: [Hope", "not valid YAML"),
         ("a.xlsx", b"Hope", "damaged"),
         ("a.pdf", b"Hope", "damaged"),
     ],

@@ -19,9 +19,10 @@ COLUMNS = {
     "memory_failures": "Memory failures",
     "guard_replaced": "Guard replaced",
     "guard_withheld": "Guard withheld",
+    "guard_altered": "Guard altered code",
     "unread_files": "Unread files",
 }
-NO_TROUBLE = ("cells", "merges", "guard_replaced")
+NO_TROUBLE = ("cells", "merges", "guard_replaced", "guard_altered")
 
 
 def health(pool: Pool) -> Table:
@@ -46,6 +47,9 @@ def health(pool: Pool) -> Table:
                 "memory_failures": sum(len({s.round for s in r.syncs if s.memory_failed}) for r in records),
                 "guard_replaced": sum(trial.guard_replaced for trial in trials),
                 "guard_withheld": sum(trial.guard_withheld for trial in trials),
+                "guard_altered": None
+                if any(trial.guard_replaced and trial.guard_altered is None for trial in trials)
+                else sum(trial.guard_altered or 0 for trial in trials),
                 "unread_files": sum(len(record.audit.unread) for record in records if record.audit),
             }
         )
