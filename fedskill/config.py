@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from fedskill.errors import BadInput
 from fedskill.values import yaml12
 from fedskill.values.base import slug
-from fedskill.values.roster import Roster
+from fedskill.values.roster import POOLED, Roster
 from fedskill.values.settings import Setting
 
 Config = TypeVar("Config", bound=BaseModel)
@@ -43,6 +43,7 @@ def roster(name: str) -> Roster:
 def single_model(model: str, api_base: str | None, max_tokens: int | None, max_turns: int | None) -> Roster:
     """One model in every role, on the built-in agent."""
     name = slug(model.rpartition("/")[2])
+    name = slug(model) if name == POOLED else name
     spec = _given(model=model, api_base=api_base, max_output_tokens=max_tokens)
     fields = _given(name=name, models={name: spec}, seats=[{"model": name}], server=name, max_turns=max_turns)
     return _validated(fields, Roster, "--model")

@@ -18,7 +18,7 @@ class Halt(FedskillError):
 
 
 class ContextOverflow(FedskillError):
-    """A request did not fit the model. For an agent this is a scored outcome."""
+    """A request did not fit the model. For an agent that has begun its work, this is a scored outcome."""
 
 
 class DamagedRecord(FedskillError):

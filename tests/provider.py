@@ -17,13 +17,17 @@ from fedskill.values.roster import Roster
 
 @dataclass
 class Raw:
-    """An HTTP answer. With `cut`, the connection closes half-way through the body."""
+    """An HTTP answer. With `cut`, the connection closes half-way through the body.
+
+    For `drip` seconds, only line breaks are sent, as a provider keeps a queued call alive.
+    """
 
     status: int = 200
     body: object = ""
     headers: dict = field(default_factory=dict)
     cut: bool = False
     hang: float = 0
+    drip: float = 0
 
 
 def says(content="", finish="stop", tokens=10, **message):
@@ -97,18 +101,24 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.keys.add(self.headers["Authorization"])
         answer = self.server.answer(request)
         if not isinstance(answer, Raw):
-            answer = Raw(body={"id": "1", "object": "chat.completion", "model": request["model"], **answer})
+            answer = Raw(
+                body={"id": "1", "object": "chat.completion", "model": request.get("model"), **answer}
+            )
         body = (answer.body if isinstance(answer.body, str) else json.dumps(answer.body)).encode()
+        breaks = int(answer.drip / 0.05)
         time.sleep(answer.hang)
         with suppress(ConnectionError):
             self.send_response(answer.status)
             for name, value in {
                 "Content-Type": "application/json",
-                "Content-Length": len(body),
+                "Content-Length": breaks + len(body),
                 **answer.headers,
             }.items():
                 self.send_header(name, str(value))
             self.end_headers()
+            for _ in range(breaks):
+                self.wfile.write(b"\n")
+                time.sleep(0.05)
             self.wfile.write(body[: len(body) // 2] if answer.cut else body)
 
     def log_message(self, *_):

@@ -1,11 +1,11 @@
 """Reads what a model wants done: from native tool calls, or from a fenced block in its text."""
 
-import json
 import re
 import shlex
 from typing import Any
 
-from fedskill.llm import Call, Reply
+from fedskill.llm import Reply
+from fedskill.llm.messages import arguments_of
 from fedskill.values.trajectory import ToolCall
 
 ARGUMENT = {"bash": "command", "open_skill": "name"}
@@ -25,7 +25,10 @@ def tool(name: str) -> dict[str, Any]:
 
 
 def native(reply: Reply) -> list[ToolCall]:
-    return [ToolCall(tool_call_id=c.id, function_name=c.name, arguments=_arguments(c)) for c in reply.calls]
+    return [
+        ToolCall(tool_call_id=c.id, function_name=c.name, arguments=arguments_of(c.arguments))
+        for c in reply.calls
+    ]
 
 
 def fenced(reply: Reply, call_id: str) -> list[ToolCall]:
@@ -35,12 +38,3 @@ def fenced(reply: Reply, call_id: str) -> list[ToolCall]:
             command = f"python3 -c {shlex.quote(body)}" if language.lower().startswith("py") else body.strip()
             return [ToolCall(tool_call_id=call_id, function_name="bash", arguments={"command": command})]
     return []
-
-
-def _arguments(call: Call) -> dict[str, Any]:
-    try:
-        arguments = json.loads(call.arguments, strict=False)
-        json.dumps(arguments, ensure_ascii=False).encode()  # Half a character cannot be stored or run.
-    except ValueError:
-        arguments = None
-    return arguments if isinstance(arguments, dict) else {"unparsed": call.arguments}

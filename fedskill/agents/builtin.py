@@ -6,10 +6,11 @@ from fedskill import prompts
 from fedskill.agents import actions
 from fedskill.agents.base import Job
 from fedskill.errors import ContextOverflow
-from fedskill.llm import Message, Reply
+from fedskill.llm import Message, Reply, limits
 from fedskill.sandboxes.base import SKILLS, Mount
 from fedskill.values import skillfile
 from fedskill.values.base import clip
+from fedskill.values.roster import ModelSpec
 from fedskill.values.skills import MANIFEST
 from fedskill.values.steps import Ending
 from fedskill.values.trajectory import Metrics, Observation, Result, Step, ToolCall
@@ -17,12 +18,17 @@ from fedskill.values.trajectory import Metrics, Observation, Result, Step, ToolC
 COMMAND_SECONDS = 300
 SHOWN_CHARACTERS = 16_000
 MAX_REPEATS = 3
+SMALLEST_CONTEXT = 2048
+"""Tokens for the prompt, a task and one command with its output."""
 
 
 class Builtin:
     """Uses native tool calls where the model has them."""
 
     tools: tuple[str, ...] = ("bash", "open_skill")
+
+    def model_problem(self, spec: ModelSpec) -> str | None:
+        return limits.context_problem(spec, "the built-in agent", SMALLEST_CONTEXT)
 
     def attempt(self, job: Job) -> Ending:
         loop = _Loop(job, self.tools if job.model.has_tools else ())
@@ -59,24 +65,36 @@ class _Loop:
         wishes: list[object] = []
         for turn in range(self.job.model.models.roster.max_turns):
             try:
-                reply = self.job.model.complete(self.messages, tools=[*map(actions.tool, self.tools)] or None)
+                reply = self._whole_reply(turn)
             except ContextOverflow:
-                return "context overflow"
-            # Time that the provider spent failing is not the agent's. Time that a stored reply took is.
-            self.deadline += reply.waited
+                if turn:
+                    return "context overflow"
+                self.job.model.forget(MAX_REPEATS)
+                raise limits.no_room(self.job.model.spec) from None
             calls = self._act(reply, turn)
             wishes.append([call.arguments for call in calls])
             if time.monotonic() >= self.deadline:
                 return "timeout"
             if wishes[-MAX_REPEATS:].count(wishes[-1]) == MAX_REPEATS:
                 return "stuck"
-            if reply.truncated and not calls:
-                self._say("user", "Your reply was cut off, so nothing ran. Send a shorter one.")
-            elif not calls and turn == 0:
+            if not calls and turn == 0:
                 self._say("user", "Nothing ran. Only a command can read the files and write the result.")
             elif not calls:
                 return "finished"
         return "turn limit"
+
+    def _whole_reply(self, turn: int) -> Reply:
+        """One that the output limit cut off runs nothing, and costs no turn."""
+        model = self.job.model
+        for _ in range(MAX_REPEATS):
+            reply = model.complete(self.messages, tools=[*map(actions.tool, self.tools)] or None)
+            self.deadline += reply.waited
+            if not reply.truncated:
+                return reply
+            self._act(reply.model_copy(update={"calls": ()}), turn)
+            self._say("user", "Your reply was cut off, so nothing ran. Send a shorter one.")
+        model.forget(MAX_REPEATS)
+        raise limits.cut_replies(model.spec)
 
     def _say(self, role: str, text: str) -> None:
         self.messages.append({"role": role, "content": text})
@@ -109,7 +127,7 @@ class _Loop:
         if call.function_name not in (self.tools or ("bash",)):
             return f"There is no tool {call.function_name}. Use {' or '.join(self.tools)}."
         wanted = actions.ARGUMENT[call.function_name]
-        if not isinstance(argument := call.arguments.get(wanted), str) or "\0" in argument:
+        if not isinstance(argument := call.arguments.get(wanted), str):
             return f"The arguments must be a JSON object with the text `{wanted}`."
         return self._shell(argument) if call.function_name == "bash" else self._open(argument)
 

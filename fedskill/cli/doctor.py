@@ -2,6 +2,8 @@
 
 import argparse
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import date
 from functools import partial
 
 from fedskill import agents
@@ -25,6 +27,9 @@ def run(args: argparse.Namespace) -> int:
         except (FedskillError, AuditError) as error:
             mend += 1
             print(f"MEND  {name}: {error}".replace("\n", "\n      "))
+    with suppress(BadInput):  # Reported above.
+        for warning in access.retirements(options.chosen_roster(args), date.today()):
+            print(f"WARN  {warning}")
     return int(mend > 0)
 
 

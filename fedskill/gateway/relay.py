@@ -1,20 +1,22 @@
 """One attempt's calls to its model: each retried, metered and within the budget, like any other call."""
 
 import json
-import time
 from collections import Counter
 from collections.abc import Mapping
 from typing import Protocol
 
-from fedskill.errors import Outage
+from fedskill.errors import ContextOverflow, Outage
 from fedskill.gateway.clock import Clock
 from fedskill.gateway.upstream import Answer, Upstream
 from fedskill.gateway.wires.base import Input, Json, Wire
-from fedskill.llm import Model, Reply
-from fedskill.llm.faults import refuse_silence
+from fedskill.llm import Model, Reply, limits
+from fedskill.llm.faults import refuse_silence, refuse_spoiled
+from fedskill.llm.messages import safe
 from fedskill.values.base import digest
 from fedskill.values.usage import Usage
 
+MAX_CALLS = 500
+"""In one attempt. The time limit would not end a CLI that does little but wait for its model."""
 MAX_REPEATS = 12
 MAX_REJECTIONS = 6
 """In a row. A CLI gets a few, since it may mend its request, as by summarising a long conversation."""
@@ -33,12 +35,13 @@ class Relay:
     def __init__(self, wire: Wire, model: Model, seconds: float, listener: Listener) -> None:
         self.wire, self.clock = wire, Clock(seconds)
         self.requests = 0
-        self.rejection: Exception | None = None
-        """Why the provider turned the latest request down, if it did."""
         self._model, self._listener, self._upstream = model, listener, Upstream(wire, model.spec)
         self._fault: Exception | None = None
         self._closed = False
         self._rejections = 0
+        self._has_acted = False
+        self._setbacks: dict[bool, Exception | None] = {}
+        """Of the latest request with tools, and the latest without: CLIs ask for summaries on the side."""
         self._repeats: Counter[str] = Counter()
         self._silences: Counter[str] = Counter()
 
@@ -47,9 +50,18 @@ class Relay:
         """Once there is one, nothing more is forwarded, and the agent must be ended."""
         return self._fault or self._model.models.halted
 
+    @property
+    def rejection(self) -> Exception | None:
+        """Why the agent's latest request got no whole reply, if it did not."""
+        return self._setbacks.get(True) or self._setbacks.get(False)
+
+    @property
+    def exhausted(self) -> bool:
+        return self.requests >= MAX_CALLS
+
     def answer(self, body: bytes, headers: Mapping[str, str]) -> Answer:
         try:
-            request = json.loads(body)
+            request = safe(json.loads(body))
             inputs = list(self.wire.inputs(request))
             if _asks_for_more(request):
                 return Answer.refusal(400, "only one reply at a time, and only tools that run in the sandbox")
@@ -59,8 +71,8 @@ class Relay:
             try:
                 if not (self.fault or self._closed):
                     self._listener.asked(inputs)
-                    if in_time:
-                        return self._forward(request, headers, any(i.role == "assistant" for i in inputs))
+                    if in_time and not self.exhausted:
+                        return self._forward(request, headers, inputs)
             except _Closed:
                 pass
             except Exception as error:  # noqa: BLE001 - The agent's own thread raises it.
@@ -74,7 +86,7 @@ class Relay:
             self.clock.wait_for_calls()
         self._upstream.close()
 
-    def _forward(self, request: Json, headers: Mapping[str, str], working: bool) -> Answer:
+    def _forward(self, request: Json, headers: Mapping[str, str], inputs: list[Input]) -> Answer:
         name, same = self._model.spec.model, digest(request)
         self.requests += 1
         self._repeats[same] += 1
@@ -86,21 +98,38 @@ class Relay:
                 raise _Closed
             answer = self._upstream.send(request, headers)
             reply = answer.reply
+            if reply:
+                refuse_spoiled(reply, request, name)
             if reply and reply.is_empty:
                 self._silences[same] += 1
+                working = any(item.role == "assistant" for item in inputs)
                 refuse_silence(reply, self._silences[same], working, name)
             return answer, reply.usage if reply else Usage()
 
-        began = time.monotonic()
-        answer, waited = self._model.guarded(step)
-        self.clock.credit(began, waited)
-        self.rejection = answer.rejection
-        self._rejections = self._rejections + 1 if answer.rejection else 0
-        if answer.rejection and self._rejections >= MAX_REJECTIONS:
-            raise answer.rejection
+        answer, _ = self._model.guarded(step)
+        self._note(answer, request, inputs)
         if answer.reply:
             self._listener.answered(answer.reply)
         return answer
+
+    def _note(self, answer: Answer, request: Json, inputs: list[Input]) -> None:
+        """Keeps what would make the attempt's ending not the agent's own, should it end here."""
+        spec, reply, has_tools = self._model.spec, answer.reply, bool(request.get("tools"))
+        self._has_acted |= any(item.role == "assistant" for item in inputs)
+        setback: Exception | None = answer.rejection
+        if reply:
+            try:
+                limits.refuse_cut_prompt(spec, (i.text for i in inputs), request.get("tools"), reply.usage)
+            except ContextOverflow as overflow:
+                raise overflow if self._has_acted else limits.no_room(spec) from None
+            if reply.truncated and (has_tools or True not in self._setbacks):
+                setback = limits.cut_replies(spec)
+        elif isinstance(setback, ContextOverflow) and not self._has_acted:
+            setback = limits.no_room(spec)
+        self._setbacks |= {False: None, has_tools: setback}
+        self._rejections = self._rejections + 1 if answer.rejection else 0
+        if setback and self._rejections >= MAX_REJECTIONS:
+            raise setback
 
 
 class _Closed(Exception):

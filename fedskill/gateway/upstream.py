@@ -11,13 +11,17 @@ from dataclasses import dataclass
 
 import httpx
 
-from fedskill.errors import ContextOverflow, FedskillError, Halt
+from fedskill.errors import FedskillError, Halt
 from fedskill.gateway.wires.base import Json, Wire
-from fedskill.llm import Reply, Transient, classify
+from fedskill.llm import Reply, Transient, classify, limits
+from fedskill.llm.faults import error_in
+from fedskill.llm.messages import safe
 from fedskill.values.roster import ModelSpec
 from fedskill.values.usage import UNCOUNTED
 
 _PASSED_ON = {"accept", "anthropic-beta", "anthropic-version", "openai-beta", "user-agent", "x-app"}
+_DATA = re.compile(r"^(data: *)(?!\[DONE\])(\S[^\r\n]*)", re.MULTILINE)
+"""Of a server-sent event, which these protocols keep to one line of JSON."""
 _SHORTEST_SECRET = 8
 """A shorter key, such as `none`, is a placeholder, and striking it out would only damage the text."""
 
@@ -48,25 +52,49 @@ class Upstream:
 
     def send(self, request: Json, headers: Mapping[str, str]) -> Answer:
         """Raises `Transient` or `Halt`."""
-        response, body = self._fetch(request, headers)
-        if len(key := self._wire.key(self._spec) or "") >= _SHORTEST_SECRET:
+        spec = self._spec
+        response, body = limits.in_time(spec, lambda: self._fetch(request, headers))
+        if len(key := self._wire.key(spec) or "") >= _SHORTEST_SECRET:
             body = body.replace(key.encode(), b"[key]")
         status, kind = response.status_code, response.headers.get("content-type", "application/json")
+        fault: FedskillError | None
         if status != 200:
-            fault = classify(status, body, response.headers, self._spec.model)
-            if isinstance(fault, Transient | Halt):
-                raise fault
-            return Answer(status, body, kind, rejection=fault)
-        try:
-            events = _events(body) if request.get("stream") else [json.loads(body)]
-            if overflow := self._overflow(events):
-                return Answer(status, body, kind, rejection=overflow)
-            reply = self._wire.reply(events, self._spec)
-        except (ValueError, LookupError, TypeError, AttributeError):
-            raise Transient(f"{self._spec.model}: a reply that cannot be read") from None
-        if reply is None:
-            raise Transient(f"{self._spec.model}: a reply that was cut short")
-        return Answer(status, body, kind, reply)
+            fault = classify(status, body, response.headers, spec.model, sent=request, host=spec.provider)
+        else:
+            # Whatever has begun to arrive is billed, though its counts may never come.
+            billed = UNCOUNTED if re.search(rb"^(data|\s*\{)", body, re.MULTILINE) else None
+            try:
+                body, events = self._read(body)
+                errors = (
+                    error_in(e.get("response", e), spec.model, sent=request, host=spec.provider)
+                    for e in events
+                )
+                if not (fault := next(filter(None, errors), None)):
+                    reply = self._wire.reply(events, spec)
+                    if reply is None or (request.get("stream") and not _DATA.search(body.decode())):
+                        raise Transient(
+                            f"{spec.model}: a reply that was cut short or not streamed", usage=billed
+                        )
+                    return Answer(status, body, kind, reply)
+            except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+                raise Transient(f"{spec.model}: a reply that cannot be read", usage=billed) from None
+            if isinstance(fault, Transient) and len(events) > 2:
+                fault.usage = billed
+        if isinstance(fault, Transient | Halt):
+            raise fault
+        return Answer(status, body, kind, rejection=fault)
+
+    def _read(self, body: bytes) -> tuple[bytes, list[Json]]:
+        """The body with each event made safe, and the events. A CLI may drop one with half a character."""
+        events = []
+
+        def mended(data: str) -> str:
+            events.append(self._wire.incoming(safe(event := json.loads(data))))
+            return data if events[-1] == event else json.dumps(events[-1])
+
+        text = body.decode("utf-8-sig", errors="replace")
+        is_whole = text.lstrip().startswith("{")
+        return (mended(text) if is_whole else _DATA.sub(lambda m: m[1] + mended(m[2]), text)).encode(), events
 
     def _fetch(self, request: Json, headers: Mapping[str, str]) -> tuple[httpx.Response, bytes]:
         passed = {name: value for name, value in headers.items() if name.lower() in _PASSED_ON}
@@ -79,26 +107,9 @@ class Upstream:
                     body += chunk
                     if time.monotonic() > deadline:
                         raise httpx.ReadTimeout("")
+        except httpx.ReadTimeout:
+            raise limits.timed_out(self._spec) from None
         except httpx.HTTPError as error:
-            # The provider may finish, and bill, a call that we have stopped waiting for.
-            billed = UNCOUNTED if isinstance(error, httpx.ReadTimeout) else None
             why = f"{self._spec.model}: no usable answer ({type(error).__name__})"
-            raise Transient(why, usage=billed) from None
+            raise Transient(why, usage=UNCOUNTED if body else None) from None
         return response, bytes(body)
-
-    def _overflow(self, events: list[Json]) -> ContextOverflow | None:
-        """A stream that began well can still end in an error. Any but an overflow is raised."""
-        for event in events:
-            event = event.get("response", event)
-            if event.get("error") or event.get("type") == "error":
-                fault = classify(400, json.dumps(event), {}, self._spec.model)
-                if isinstance(fault, ContextOverflow):
-                    return fault
-                raise fault if isinstance(fault, Halt) else Transient(f"{self._spec.model}: a failed reply")
-        return None
-
-
-def _events(stream: bytes) -> list[Json]:
-    """The data of server-sent events, which these protocols keep to one line of JSON each."""
-    lines = re.findall(rb"^data: *(\S[^\r\n]*)", stream, re.MULTILINE)
-    return [json.loads(line) for line in lines if line.strip() != b"[DONE]"]

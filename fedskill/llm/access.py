@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from datetime import date, timedelta
 from pathlib import Path
 
 from dotenv import load_dotenv
@@ -13,7 +14,9 @@ from fedskill.llm.model import Models
 from fedskill.parallel import concurrently
 from fedskill.store import CellStore
 from fedskill.values.base import digest
-from fedskill.values.roster import Roster
+from fedskill.values.roster import ModelSpec, Price, Roster
+
+NOTICE = timedelta(days=60)
 
 
 def load_keys() -> None:
@@ -43,8 +46,8 @@ def prepared(roster: Roster, source: str) -> Roster:
                 faults.append(
                     f"models.{name}.api_key_env: {variable} is not set in the environment or in .env"
                 )
-        if spec.hosted and spec.price is None:
-            models[name] = spec.model_copy(update={"price": provider.listed_price(spec)})
+        if spec.hosted:
+            models[name] = spec.model_copy(update={"price": _price(spec)})
             if models[name].price is None:
                 faults.append(
                     f"models.{name}.price: none is known for {spec.model}. In a roster file, "
@@ -53,6 +56,25 @@ def prepared(roster: Roster, source: str) -> Roster:
     if faults:
         raise BadInput("\n".join(f"{source}: {fault}" for fault in faults))
     return roster.model_copy(update={"models": models})
+
+
+def _price(spec: ModelSpec) -> Price | None:
+    """A roster that gives the list's price for short prompts gets the list's for long ones."""
+    given, listed = spec.price, provider.listed_price(spec)
+    if given and listed and not given.tiers and (given.input, given.output) == (listed.input, listed.output):
+        return given.model_copy(update={"tiers": listed.tiers})
+    return given or listed
+
+
+def retirements(roster: Roster, today: date) -> list[str]:
+    """Of the models that their provider has retired, or soon will."""
+    days = {name: provider.retirement(spec) for name, spec in roster.models.items() if spec.hosted}
+    return [
+        f"{name}: {roster.models[name].model} {'was' if day <= today else 'will be'} retired on {day}, "
+        "says litellm's list"
+        for name, day in days.items()
+        if day and day <= today + NOTICE
+    ]
 
 
 def affordable(roster: Roster, source: str, max_cost: float | None) -> Roster:

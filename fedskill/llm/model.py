@@ -3,7 +3,7 @@
 import json
 import random
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from itertools import count
 from threading import Lock
@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 
 from fedskill.budget import Budget
 from fedskill.errors import ContextOverflow, Halt, Outage
-from fedskill.llm import provider
-from fedskill.llm.faults import Transient, refuse_silence
+from fedskill.llm import limits, provider, reading
+from fedskill.llm.faults import Rejection, Transient, refuse_silence, refuse_spoiled
 from fedskill.llm.messages import Message, Reply, Request
 from fedskill.llm.recording import Recorded, Recording
 from fedskill.llm.slots import slot
@@ -37,6 +37,8 @@ class Models:
     replay: Recording | None = None
     halted: Halt | None = field(default=None, init=False)
     """Once set, it ends the cell's other threads at their next call."""
+    schemaless: set[str] = field(default_factory=set, init=False)
+    """The models that rejected a request with a JSON schema, and answered it without."""
 
     @classmethod
     def of(
@@ -57,6 +59,7 @@ class Model:
         self.models, self.name, self.role, self.caller, self.seed = models, name, role, caller, seed
         self.spec = models.roster.models[name]
         self._usages: list[Usage] = []
+        self._keys: list[str] = []
         self._counting = Lock()
 
     @property
@@ -72,8 +75,7 @@ class Model:
     @property
     def room(self) -> int:
         """How many characters a prompt may hold, at a cautious three to the token."""
-        context = self.spec.context_tokens
-        return 3 * max(context - self.spec.max_output_tokens, context // 2)
+        return 3 * (self.spec.context_tokens - self.spec.reply_tokens)
 
     def complete(
         self,
@@ -91,24 +93,22 @@ class Model:
             json_schema=json_schema,
             temperature=temperature,
         )
-        silences = count(1)
-
-        def step() -> tuple[Reply, Usage]:
-            reply = provider.call(self.spec, request)
-            if reply.is_empty:
-                working = any(message["role"] == "assistant" for message in messages)
-                refuse_silence(reply, next(silences), working, self.spec.model)
-            return reply, reply.usage
-
-        return self._recorded(request.model_dump(), step)
+        return self._recorded(request.model_dump(), lambda: self._live(request))
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
         def step() -> tuple[Reply, Usage]:
             vectors, usage = provider.embed(self.spec, texts)
             return Reply(text=json.dumps(vectors), usage=usage), usage
 
-        vectors: list[list[float]] = json.loads(self._recorded(list(texts), step).text)
+        vectors: list[list[float]] = json.loads(
+            self._recorded(list(texts), lambda: self.guarded(step)[0]).text
+        )
         return vectors
+
+    def forget(self, calls: int) -> None:
+        """The latest so many replies were of no use, so a resume must ask again."""
+        for key in self._keys[-calls:]:
+            self.models.recording.add(Recorded(key=key, reply=None, void=True))
 
     def guarded(self, step: Callable[[], tuple[Result, Usage]]) -> tuple[Result, float]:
         """Runs one live call, again and again if it raises `Transient`. Also returns the seconds lost."""
@@ -116,8 +116,8 @@ class Model:
             raise Outage(
                 f"{self.spec.model}: the replayed run holds no reply to this request of {self.caller}"
             )
-        began = monotonic()
-        for failures in range(self.spec.retries + 1):
+        began, failures, spoiled = monotonic(), 0, 0
+        while True:
             try:
                 with nullcontext() if self.spec.simulated else slot(self.models.budget.run, self.spec):
                     self._permit()
@@ -128,34 +128,67 @@ class Model:
                 self.models.halted = halt
                 raise
             except Transient as fault:
-                last = fault
                 self._charge(fault.usage or Usage())
-                if failures < self.spec.retries:
-                    backoff = min(self.spec.backoff * 2**failures, 60) * random.uniform(0.5, 1)
-                    sleep(min(max(backoff, fault.retry_after or 0), LONGEST_WAIT))
+                spoiled += fault.tries is not None
+                if failures == self.spec.retries or spoiled == fault.tries:
+                    raise Outage(f"{fault}, on each of {failures + 1} tries") from None
+                backoff = min(self.spec.backoff * 2**failures, 60) * random.uniform(0.5, 1)
+                sleep(min(max(backoff, fault.retry_after or 0), LONGEST_WAIT))
+                failures += 1
             else:
                 self._count(usage)
                 return result, waited
-        raise Outage(f"{last}, on each of {self.spec.retries + 1} tries")
 
-    def _recorded(self, request: object, step: Callable[[], tuple[Reply, Usage]]) -> Reply:
-        key, models, waited = digest(self.name, self.spec.model, self.caller, request), self.models, 0.0
+    def _live(self, request: Request) -> Reply:
+        silences, name = count(1), self.spec.model
+
+        def step() -> tuple[Reply, Usage]:
+            reply = self._call(request)
+            refuse_spoiled(reply, request.messages, name)
+            if reply.is_empty:
+                working = any(message["role"] == "assistant" for message in request.messages)
+                refuse_silence(reply, next(silences), working, name)
+            return reply, reply.usage
+
+        reply, _ = self.guarded(step)
+        texts = (reading.flattened(message).get("content") or "" for message in request.messages)
+        limits.refuse_cut_prompt(self.spec, texts, request.tools, reply.usage)
+        return reply
+
+    def _call(self, request: Request) -> Reply:
+        """Not every provider that is listed as taking a schema does. The prompt holds the schema too."""
+        plain = request.model_copy(update={"json_schema": None})
+        if (
+            not (request.json_schema and provider.supports_schema(self.spec))
+            or self.name in self.models.schemaless
+        ):
+            return provider.call(self.spec, plain)
+        with suppress(Rejection):
+            return provider.call(self.spec, request)
+        reply = provider.call(self.spec, plain)
+        self.models.schemaless.add(self.name)
+        return reply
+
+    def _recorded(self, request: object, fetch: Callable[[], Reply]) -> Reply:
+        key, models, began = (
+            digest(self.name, self.spec.model, self.caller, request),
+            self.models,
+            monotonic(),
+        )
+        self._keys.append(key)
         if models.halted:
             raise models.halted
         if found := (models.replay or models.recording).get(key):
             self._count(found.reply.usage if found.reply else Usage())
-            waited = -found.seconds
         else:
             try:
-                began = monotonic()
-                reply, waited = self.guarded(step)
-                found = Recorded(key=key, reply=reply, seconds=monotonic() - began - waited)
+                found = Recorded(key=key, reply=fetch())
             except ContextOverflow:
                 found = Recorded(key=key, reply=None)
             models.recording.add(found)
         if found.reply is None:
             raise ContextOverflow(f"{self.spec.model}: the request does not fit its context")
-        return found.reply.model_copy(update={"waited": waited})
+        return found.reply.model_copy(update={"waited": monotonic() - began - found.seconds})
 
     def _permit(self) -> None:
         if self.models.halted:

@@ -1,22 +1,34 @@
 """One call through litellm, which is imported on first use: that takes seconds."""
 
+import json
+import logging
 import os
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import date
+from functools import cache, partial
 from threading import Lock
 from typing import Any
 
-from fedskill.errors import ContextOverflow
-from fedskill.llm.faults import Transient, classify
-from fedskill.llm.messages import Call, Reply, Request
+from fedskill.errors import ContextOverflow, FedskillError
+from fedskill.llm import catalogue, limits, reading
+from fedskill.llm.faults import Transient, classify, error_in
+from fedskill.llm.messages import Reply, Request, safe, sendable
+from fedskill.llm.reading import Json
 from fedskill.values.roster import SIMULATED, ModelSpec, Price
 from fedskill.values.usage import UNCOUNTED, Usage
 
-NOISE = ".* on TypedDict class .* the `ReadOnly` qualifier"
-"""What pydantic warns of litellm's own types."""
+NOISE = ".* on TypedDict class .* the `ReadOnly` qualifier|Pydantic serializer warnings"
+"""What pydantic warns of litellm's own types, and of a reply that does not fit them, which it quotes."""
 
+_DOWNLOADS = (
+    "MODEL_COST_MAP",
+    "ANTHROPIC_BETA_HEADERS",
+    "AUTOROUTER_PRESETS",
+    "BLOG_POSTS",
+    "POLICY_TEMPLATES",
+)
 _importing = Lock()
 
 
@@ -45,53 +57,74 @@ def missing_variables(spec: ModelSpec) -> list[str]:
 
 
 def listed_price(spec: ModelSpec) -> Price | None:
-    """The list's price is its maker's, and says nothing of what another `api_base` charges."""
-    listed = _listed(spec)
-    if spec.api_base or "input_cost_per_token" not in listed:
-        return None
-    cached = listed.get("cache_read_input_token_cost")
-    return Price(
-        input=listed["input_cost_per_token"] * 1e6,
-        output=listed.get("output_cost_per_token", 0) * 1e6,
-        cached=cached and cached * 1e6,
-    )
+    return catalogue.price(catalogue.entry(spec, _litellm().model_cost))
+
+
+def retirement(spec: ModelSpec) -> date | None:
+    return catalogue.retirement(catalogue.entry(spec, _litellm().model_cost))
 
 
 def call(spec: ModelSpec, request: Request) -> Reply:
+    """litellm takes an unknown ending for `stop` and cannot read every reply, so the body is read too."""
     schema = request.json_schema if request.json_schema and supports_schema(spec) else None
-    with _classified(spec):
-        response = _litellm().completion(
-            messages=request.messages,
-            tools=request.tools,
-            response_format=schema
-            and {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}},
-            seed=request.seed,
-            temperature=request.temperature if spec.temperature is None else spec.temperature,
-            max_tokens=spec.max_output_tokens,
-            extra_body=spec.extra_body or None,
-            **_connection(spec),
-        )
-    if not response.choices:
-        raise Transient(f"{spec.model}: a reply with no choices", usage=_usage(spec, response))
-    choice = response.choices[0]
-    return Reply(
-        text=_whole(choice.message.content),
-        calls=tuple(
-            Call(id=made.id, name=_whole(made.function.name), arguments=_whole(made.function.arguments))
-            for made in choice.message.tool_calls or ()
-        ),
-        reasoning=_whole(getattr(choice.message, "reasoning_content", None)) or None,
-        truncated=choice.finish_reason == "length",
-        usage=_usage(spec, response),
+    sent = {
+        "messages": [sendable(message) for message in safe(request.messages)],
+        "tools": request.tools,
+        "response_format": schema
+        and {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}},
+        "seed": request.seed,
+        "temperature": request.temperature if spec.temperature is None else spec.temperature,
+        "max_tokens": spec.reply_tokens,
+        "extra_body": spec.extra_body or None,
+    }
+    body: Json = {}
+    try:
+        whole = _ended(_attempt(spec, _litellm().completion, sent, body).model_dump(), body)
+    except FedskillError:
+        if not body.get("choices") or error_in(body, spec.model):
+            raise
+        whole = body
+    try:
+        reply = reading.chat([whole], spec)
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise Transient(f"{spec.model}: a reply that cannot be read", usage=UNCOUNTED) from None
+    if reply is None:
+        usage = reading.chat_usage(whole.get("usage") or {}, spec)
+        raise Transient(f"{spec.model}: a reply with no `finish_reason`", usage=usage)
+    thoughts, answer = reading.apart(reply.text)
+    # For `ollama/` models, litellm reports neither the body nor the ending.
+    at_limit = spec.model.startswith("ollama/") and reply.usage.completion_tokens == spec.reply_tokens
+    return reply.model_copy(
+        update={
+            "text": answer,
+            "reasoning": "\n".join(filter(None, (reply.reasoning, thoughts))) or None,
+            "truncated": reply.truncated or at_limit,
+        }
     )
 
 
 def embed(spec: ModelSpec, texts: Sequence[str]) -> tuple[list[list[float]], Usage]:
-    with _classified(spec):
-        response = _litellm().embedding(input=list(texts), encoding_format="float", **_connection(spec))
+    response = _attempt(
+        spec, _litellm().embedding, {"input": safe(list(texts)), "encoding_format": "float"}, {}
+    )
+    usage = reading.chat_usage(response.usage.model_dump() if response.usage else {}, spec)
     if len(response.data) != len(texts):
-        raise Transient(f"{spec.model}: a reply with too few embeddings")
-    return [item["embedding"] for item in response.data], _usage(spec, response)
+        raise Transient(f"{spec.model}: a reply with too few embeddings", usage=usage)
+    return [item["embedding"] for item in response.data], usage
+
+
+def _ended(whole: Json, body: Json) -> Json:
+    """litellm's chat completion, with the provider's own word for its ending."""
+    for choice, sent in zip(whole["choices"], body.get("choices") or [None], strict=False):
+        message, fields = choice["message"], choice.get("provider_specific_fields") or {}
+        message |= {
+            name: part for name, part in (message.get("provider_specific_fields") or {}).items() if part
+        }
+        own = body.get("stop_reason") or body.get("done_reason") or fields.get("native_finish_reason")
+        if sent:
+            own = sent.get("finish_reason") or ("tool_calls" if message.get("tool_calls") else None)
+        choice["finish_reason"] = own if own or sent else choice["finish_reason"]
+    return whole
 
 
 def _connection(spec: ModelSpec) -> dict[str, Any]:
@@ -101,35 +134,41 @@ def _connection(spec: ModelSpec) -> dict[str, Any]:
     return {"model": spec.model, "api_base": spec.api_base, "api_key": key, "timeout": spec.timeout, **fixed}
 
 
-@contextmanager
-def _classified(spec: ModelSpec) -> Iterator[None]:
-    """litellm picks its exception partly from the error's words, so go by the HTTP response beneath it."""
-    litellm = _litellm()
+def _attempt(spec: ModelSpec, function: Callable[..., Any], sent: Json, body: Json) -> Any:
+    """Fills `body` with the provider's own JSON."""
+
+    def keep(logged: Json) -> None:
+        with suppress(ValueError, TypeError, RecursionError):
+            body.update(json.loads(logged.get("original_response") or ""))
+
+    run = partial(function, **sent, logger_fn=keep, **_connection(spec))
     try:
-        yield
-    except tuple(litellm.LITELLM_EXCEPTION_TYPES) as error:
-        causes = _causes(error)
-        if spec.simulated:
-            raise causes[-1] from None
-        for cause in reversed(causes[1:]):
-            response = getattr(cause, "response", None)
-            if (
-                response is not None
-                and response.status_code >= 400
-                and response.is_closed
-                and response.content
-            ):
-                raise classify(response.status_code, response.content, response.headers, spec.model) from None
-        if isinstance(error, litellm.ContextWindowExceededError):
-            raise ContextOverflow(f"{spec.model}: the request does not fit its context") from None
-        if error.status_code in (400, 401, 402, 403, 404, 429):
-            headers = getattr(error, "litellm_response_headers", None) or {}
-            raise classify(error.status_code, "", headers, spec.model) from None
-        # The provider may finish, and bill, a call that we have stopped waiting for.
-        billed = UNCOUNTED if isinstance(error, litellm.Timeout) else None
-        raise Transient(
-            f"{spec.model}: no usable answer ({type(causes[-1]).__name__})", usage=billed
-        ) from None
+        return run() if spec.simulated else limits.in_time(spec, run)
+    except FedskillError:
+        raise
+    except Exception as error:  # noqa: BLE001 - litellm lets some errors through as they are, prompt and all.
+        raise _causes(error)[-1] if spec.simulated else _classified(spec, error, sent, body) from None
+
+
+def _classified(spec: ModelSpec, error: Exception, sent: Json, body: Json) -> FedskillError:
+    """litellm picks its exception partly from the error's words, so go by the HTTP response beneath it."""
+    litellm, causes = _litellm(), _causes(error)
+    sort = partial(classify, model_name=spec.model, sent=sent, host=spec.provider)
+    for cause in reversed(causes[1:]):
+        response = getattr(cause, "response", None)
+        if response is not None and response.status_code >= 400 and response.is_closed and response.content:
+            return sort(response.status_code, response.content, response.headers)
+    if fault := error_in(body, spec.model, sent=sent, host=spec.provider):
+        return fault
+    if isinstance(error, litellm.ContextWindowExceededError):
+        return ContextOverflow(f"{spec.model}: the request does not fit its context")
+    if (status := getattr(error, "status_code", 0)) in (400, 401, 402, 403, 404, 413, 422, 429):
+        return sort(status, str(causes[-1]), getattr(error, "litellm_response_headers", None) or {})
+    if isinstance(error, litellm.Timeout):
+        return limits.timed_out(spec)
+    # A reply that broke off was written, and is billed.
+    billed = UNCOUNTED if "complete message body" in str(causes[-1]) else None
+    return Transient(f"{spec.model}: no usable answer ({type(causes[-1]).__name__})", usage=billed)
 
 
 def _causes(error: BaseException) -> list[BaseException]:
@@ -137,19 +176,6 @@ def _causes(error: BaseException) -> list[BaseException]:
     while (cause := chain[-1].__cause__ or chain[-1].__context__) and cause not in chain:
         chain.append(cause)
     return chain
-
-
-def _usage(spec: ModelSpec, response: Any) -> Usage:
-    counted = getattr(response, "usage", None)
-    if not (counted and counted.prompt_tokens):  # litellm fills in zeros for a provider that counts nothing.
-        return UNCOUNTED
-    cached = getattr(counted.prompt_tokens_details, "cached_tokens", None) or 0
-    return spec.cost(counted.prompt_tokens, cached, counted.completion_tokens or 0)
-
-
-def _whole(text: str | None) -> str:
-    """A reply that was cut inside a character cannot be stored as it is."""
-    return (text or "").encode(errors="replace").decode()
 
 
 def _listed(spec: ModelSpec) -> dict[str, Any]:
@@ -163,9 +189,16 @@ def _litellm() -> Any:
         return _import_litellm()
 
 
+class _NoTemplates(dict[str, Any]):
+    """litellm downloads the chat template of a model that is not in here. Failing that, it has its own."""
+
+    def __contains__(self, model: object) -> bool:
+        return True
+
+
 @cache
 def _import_litellm() -> Any:
-    os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"  # Or the import downloads a price list.
+    os.environ |= {f"LITELLM_LOCAL_{name}": "True" for name in _DOWNLOADS}  # Or it fetches them from GitHub.
     os.environ.setdefault("LITELLM_MODE", "PRODUCTION")  # Or it loads any .env file that it finds.
     warnings.filterwarnings("ignore", NOISE)
     import litellm
@@ -177,7 +210,9 @@ def _import_litellm() -> Any:
             fields = respond(model, messages, optional_params.get("tools"), optional_params["seed"])
             return litellm.ModelResponse(**fields)
 
-    litellm.suppress_debug_info = True
+    litellm.suppress_debug_info = litellm.disable_hf_tokenizer_download = True
+    litellm.known_tokenizer_config = _NoTemplates()
+    logging.getLogger("LiteLLM").disabled = True  # Its warnings quote prompts and replies.
     litellm.custom_provider_map.append({"provider": SIMULATED, "custom_handler": Simulated()})
     litellm.utils.custom_llm_setup()
     return litellm

@@ -16,7 +16,9 @@ class Recorded(Frozen):
     reply: Reply | None
     """`None` for a request that overflowed the context."""
     seconds: float = 0
-    """How long the model took to give the reply."""
+    """Of the agent's time. Only older runs counted any, and their replay must time out where they did."""
+    void: bool = False
+    """Takes back the earlier record with this key."""
 
 
 class Recording:
@@ -39,4 +41,4 @@ class Recording:
             with suppress(ValueError):
                 recorded = Recorded.model_validate_json(line)
                 found[recorded.key] = recorded
-        return found
+        return {key: recorded for key, recorded in found.items() if not recorded.void}

@@ -9,8 +9,9 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from fedskill.errors import ContextOverflow
-from fedskill.llm.messages import Message
+from fedskill.llm.messages import Message, safe
 from fedskill.llm.model import Model
+from fedskill.llm.reading import apart
 from fedskill.values.base import clip
 
 Form = TypeVar("Form", bound=BaseModel)
@@ -73,12 +74,12 @@ def ask(
 
 def parse(text: str, form: type[Form]) -> Form:
     """The JSON object in a reply, whatever thoughts, fences or pleasantries stand around it."""
-    text = text.rpartition("</think>")[2] if text.lstrip().startswith("<think>") else text
+    text = apart(text)[1]
     if not (start := re.search(r'\{\s*"', text)):
         raise Rejected("Your reply holds no JSON object. Send only the object.")
     try:
         found, _ = json.JSONDecoder(strict=False).raw_decode(text, start.start())
-        return form.model_validate_json(json.dumps(found))
+        return form.model_validate_json(json.dumps(safe(found)))
     except ValidationError as error:
         faults = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:8])
         raise Rejected(f"Your object does not fit the schema ({faults}). Send it whole again.") from error

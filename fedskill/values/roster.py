@@ -11,17 +11,43 @@ from fedskill.values.base import Frozen, digest
 from fedskill.values.usage import Usage
 
 SIMULATED = "simulated"
+POOLED = "all"
 
 # No user name, password or query, since a URL is written into records.
 _Url = Annotated[str, Field(pattern=r"^https?://[^\s@?]+$")]
 
 
-class Price(Frozen):
+class Rates(Frozen):
     """US dollars per million tokens."""
 
     input: float = Field(ge=0)
     output: float = Field(ge=0)
     cached: float | None = Field(None, ge=0)
+    cache_write: float | None = Field(None, ge=0)
+    """Unset, a quarter more than `input`, as at Anthropic and DashScope."""
+
+    def dollars(self, plain: int, cached: int, written: int, written_for_long: int, output: int) -> float:
+        write = 1.25 * self.input if self.cache_write is None else max(self.cache_write, self.input)
+        return (
+            plain * self.input
+            + cached * (self.input if self.cached is None else self.cached)
+            + written * write
+            + written_for_long * max(2 * self.input, write)
+            + output * self.output
+        ) / 1e6
+
+
+class Tier(Rates):
+    above: int = Field(gt=0)
+    """A call whose prompt has more tokens than this is charged these rates, for all of its tokens."""
+
+
+class Price(Rates):
+    tiers: tuple[Tier, ...] = ()
+
+    def at(self, prompt_tokens: int) -> Rates:
+        reached = [tier for tier in self.tiers if prompt_tokens > tier.above]
+        return max(reached, key=lambda tier: tier.above) if reached else self
 
 
 class ModelSpec(Frozen):
@@ -73,19 +99,39 @@ class ModelSpec(Frozen):
 
     @property
     def costs_money(self) -> bool:
-        return bool(self.price and (self.price.input or self.price.output))
+        return (
+            any(rates.input or rates.output for rates in (self.price, *self.price.tiers))
+            if self.price
+            else False
+        )
+
+    @property
+    def reply_tokens(self) -> int:
+        """Servers count the longest reply against the context, so it may take no more than half."""
+        return min(self.max_output_tokens, self.context_tokens // 2)
 
     def key(self) -> str | None:
         return os.environ.get(self.api_key_env or "", "").strip() or None
 
-    def cost(self, prompt_tokens: int, cached_tokens: int, completion_tokens: int) -> Usage:
-        """One call's usage. `prompt_tokens` includes the cached ones."""
-        dollars = None
-        if price := self.price:
-            cached = cached_tokens * (price.input if price.cached is None else price.cached)
-            dollars = (
-                (prompt_tokens - cached_tokens) * price.input + cached + completion_tokens * price.output
-            ) / 1e6
+    def cost(
+        self,
+        prompt_tokens: int,
+        cached_tokens: int,
+        completion_tokens: int,
+        *,
+        written: int = 0,
+        written_for_long: int = 0,
+    ) -> Usage:
+        """One call's usage. `prompt_tokens` includes those read from a cache and those `written` to one.
+
+        Of the latter, `written_for_long` are kept for an hour.
+        """
+        if cached_tokens + written > prompt_tokens:  # Then the provider counts them apart.
+            prompt_tokens += cached_tokens + written
+        plain = prompt_tokens - cached_tokens - written
+        dollars = self.price and self.price.at(prompt_tokens).dollars(
+            plain, cached_tokens, written - written_for_long, written_for_long, completion_tokens
+        )
         return Usage(
             calls=1,
             prompt_tokens=prompt_tokens,
@@ -148,6 +194,14 @@ class Roster(Frozen):
                 raise ValueError(
                     f"{field}: {name!r} is not under `models`, which has {', '.join(self.models)}"
                 )
+        return self
+
+    @model_validator(mode="after")
+    def _leaves_the_pooled_row_its_name(self) -> Self:
+        if POOLED in (self.homogeneous, *(seat.model for seat in self.seats)):
+            raise ValueError(
+                f"models.{POOLED}: the tables use this name for all models together: choose another"
+            )
         return self
 
     @model_validator(mode="after")

@@ -12,10 +12,11 @@ from tests.provider import Raw, in_turn, provider, says, simulate
 from tests.sandboxes.machines import write
 
 SKILL = "---\nname: pay\ndescription: Pays invoices.\n---\nThe secret step.\n"
+OVERFLOW = Raw(400, {"error": {"code": "context_length_exceeded"}})
 
 
 def attempt(tmp_path, answer, harness="builtin-fenced", **changes):
-    (tmp_path / "task").mkdir()
+    (tmp_path / "task").mkdir(exist_ok=True)
     task, _ = tasks.families()["invoice_audit"].task(0, 0, 0, tmp_path / "task")
     client = Profile(id="c0", seat=0, backbone="m", harness=harness)
     trials = Trials(client, sandboxes.sandbox("process"), CellStore(tmp_path / "cell"))
@@ -85,7 +86,6 @@ def test_a_bad_tool_call_is_explained_to_the_model(tmp_path, call):
     [
         (says("```bash\nls\n```"), {}, "stuck"),
         (says("```bash\nsleep 60\n```"), {"agent_timeout": 0.3}, "timeout"),
-        (Raw(400, {"error": {"code": "context_length_exceeded"}}), {}, "context overflow"),
         (says("I would rather not."), {}, "finished"),
     ],
 )
@@ -94,11 +94,46 @@ def test_a_poor_ending_is_a_scored_failure(tmp_path, answer, changes, reason):
     assert (done.trial.ending.reason, done.trial.verdict.reward) == (reason, 0)
 
 
-def test_a_stored_reply_takes_the_agents_time_as_it_did_at_first(tmp_path):
+def test_an_overflow_is_scored_only_once_the_agent_has_begun(tmp_path):
+    with pytest.raises(Outage, match="first request does not fit"):
+        attempt(tmp_path, in_turn(OVERFLOW))
+    done, requests = attempt(tmp_path, in_turn(says("```bash\nls\n```"), OVERFLOW))
+    assert (done.trial.ending.reason, done.trial.verdict.reward, len(requests)) == ("context overflow", 0, 2)
+
+
+@pytest.mark.parametrize("harness", ["builtin", "builtin-fenced"])
+def test_replies_that_the_output_limit_cuts_are_not_scored_and_are_asked_for_again(tmp_path, harness):
+    call = {"id": "1", "type": "function", "function": {"name": "bash", "arguments": '{"command": "ec'}}
+    cut = says("```bash\necho cut", "length", tool_calls=[call])
+    with pytest.raises(Outage, match="max_output_tokens"):
+        attempt(tmp_path, in_turn(cut), harness)
+    done, requests = attempt(tmp_path, in_turn(cut, cut, says("Hm."), says("DONE")), harness)
+    assert (done.trial.ending.reason, outputs(done), len(requests)) == ("finished", [], 4)
+
+
+def test_a_filtered_reply_is_not_scored(tmp_path):
+    with pytest.raises(Outage, match="content_filter"):
+        attempt(tmp_path, in_turn(says("I cannot", "content_filter")))
+    assert not (tmp_path / "cell/private/trial").exists()
+
+
+def test_a_draft_among_the_thoughts_is_not_run(tmp_path):
+    reply = "Maybe\n```bash\necho draft\n```\nNo.\n</think>\n\n```bash\necho final\n```"
+    done, _ = attempt(tmp_path, in_turn(says(reply), says("DONE")))
+    assert outputs(done) == ["final\n\n[exit code 0]"]
+    assert "echo draft" in done.trajectory.text()
+
+
+def test_waiting_for_the_provider_is_not_the_agents_time(tmp_path):
+    slow = Raw(body=says("```bash\necho 42\n```"), drip=1.5)
+    done, _ = attempt(tmp_path, in_turn(slow, says("DONE")), agent_timeout=1.4)
+    assert (done.trial.ending.reason, outputs(done)) == ("finished", ["42\n\n[exit code 0]"])
+
+
+def test_a_run_that_counted_the_models_time_is_replayed_as_it_went(tmp_path):
     answers = in_turn(*(says(f"```bash\necho {number}\n```") for number in range(3)), says("DONE"))
     assert attempt(tmp_path, answers)[0].trial.ending.reason == "finished"
     calls = [json.loads(line) for line in (tmp_path / "cell/private/calls.jsonl").read_text().split("\n")[1:]]
-    assert all(call["seconds"] > 0 for call in calls)
     slow = "\n".join(json.dumps(call | {"seconds": 600}) for call in calls)
     write(tmp_path / "again", {"cell/private/calls.jsonl": slow})
     done, requests = attempt(tmp_path / "again", answers, agent_timeout=1000)

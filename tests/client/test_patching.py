@@ -54,7 +54,6 @@ def test_edit_keeps_the_description_and_delete_takes_the_whole_skill(tmp_path):
         (says(draft(file="../../../etc/cron.d/x")), "not a plain relative path"),
         (says(draft(skill="..")), "not a plain relative path"),
         (says(draft(skill="old", file="scripts/a.py", content="def (")), "does not parse"),
-        (says(draft(content="\ud83d")), "whole again"),
     ],
 )
 def test_a_bad_patch_gets_one_repair_and_is_counted(tmp_path, bad, told):

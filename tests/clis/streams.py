@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from tests.provider import Raw, provider, simulate
 
 PROMPT, CACHED, COMPLETION = 1000, 400, 50
+AT_LIMIT = {"chat": "length", "messages": "max_tokens", "responses": "max_output_tokens"}
 _numbers = itertools.count()
 
 
@@ -18,6 +19,8 @@ class Turn:
     text: str = ""
     calls: tuple = ()
     thought: str = ""
+    ending: str | None = None
+    """The provider's word for it, if it is not the usual one."""
 
 
 def protocol_of(request):
@@ -57,7 +60,11 @@ def _chat(turn, calls):
         deltas.append({"tool_calls": [{"index": index, "id": id, "type": "function", "function": function}]})
     for delta in deltas:
         yield head | {"choices": [{"index": 0, "delta": delta, "finish_reason": None}]}
-    yield head | {"choices": [{"index": 0, "delta": {}, "finish_reason": "tool_calls" if calls else "stop"}]}
+    yield head | {
+        "choices": [
+            {"index": 0, "delta": {}, "finish_reason": turn.ending or ("tool_calls" if calls else "stop")}
+        ]
+    }
     usage = {"prompt_tokens": PROMPT, "completion_tokens": COMPLETION, "total_tokens": PROMPT + COMPLETION}
     yield head | {"choices": [], "usage": usage | {"prompt_tokens_details": {"cached_tokens": CACHED}}}
 
@@ -83,7 +90,7 @@ def _messages(turn, calls):
         yield {"type": "content_block_start", "index": index, "content_block": block}
         yield {"type": "content_block_delta", "index": index, "delta": delta}
         yield {"type": "content_block_stop", "index": index}
-    delta = {"stop_reason": "tool_use" if calls else "end_turn"}
+    delta = {"stop_reason": turn.ending or ("tool_use" if calls else "end_turn")}
     yield {"type": "message_delta", "delta": delta, "usage": {"output_tokens": COMPLETION}}
     yield {"type": "message_stop"}
 
@@ -103,4 +110,6 @@ def _responses(turn, calls):
         yield {"type": "response.output_item.done", "output_index": index, "item": item}
     usage = {"input_tokens": PROMPT, "output_tokens": COMPLETION, "total_tokens": PROMPT + COMPLETION}
     usage["input_tokens_details"] = {"cached_tokens": CACHED}
-    yield {"type": "response.completed", "response": response | {"output": items, "usage": usage}}
+    status = "incomplete" if turn.ending else "completed"
+    response |= {"status": status, "incomplete_details": turn.ending and {"reason": turn.ending}}
+    yield {"type": f"response.{status}", "response": response | {"output": items, "usage": usage}}

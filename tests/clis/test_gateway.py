@@ -20,6 +20,7 @@ from fedskill.gateway.clock import Clock
 from fedskill.gateway.wires.chat import Chat
 from fedskill.gateway.wires.messages import Messages
 from fedskill.gateway.wires.responses import Responses
+from fedskill.llm.faults import Rejection
 from fedskill.values.roster import ModelSpec
 from tests.clis.driving import KEY, served
 from tests.clis.streams import CACHED, COMPLETION, PROMPT, Turn, stream
@@ -28,7 +29,8 @@ from tests.provider import Raw, in_turn, provider, says
 WIRES = {"chat": Chat(), "messages": Messages(), "responses": Responses()}
 HELLO = [{"role": "user", "content": "Hello"}]
 GOOD = Turn("Hi.", [("run", {"command": "ls"})], "Hm.")
-PRICE = {"input": 2, "output": 10, "cached": 1}
+PRICE = {"input": 2, "output": 10, "cached": 1, "cache_write": 2}
+WORKING = [*HELLO, {"role": "assistant", "content": "Hi."}, *HELLO]
 COST = (600 * 2 + 400 * 1 + 50 * 10) / 1e6
 each_protocol = pytest.mark.parametrize("protocol", WIRES)
 
@@ -201,12 +203,12 @@ def test_calls_share_the_providers_cap(tmp_path):
             events({"response": {"error": {"code": "context_length_exceeded", "message": KEY}}}),
             ContextOverflow,
         ),
-        (Raw(400, {"error": {"message": f"unknown field, says {KEY}"}}), Outage),
+        (Raw(400, {"error": {"message": f"unknown field, says {KEY}"}}), Rejection),
     ],
 )
 def test_a_cli_may_mend_a_rejected_request_but_not_for_ever(tmp_path, answer, kind):
     with gateway(tmp_path, in_turn(answer, stream("chat", GOOD), answer)) as g:
-        told = g.ask()
+        told = g.ask(messages=WORKING)
         assert (told.status_code, type(g.relay.rejection)) == (answer.status, kind)
         assert "[key]" in told.text and KEY not in told.text
         assert (g.ask().status_code, g.relay.rejection) == (200, None)
@@ -225,7 +227,7 @@ def test_a_cli_that_repeats_an_answered_request_is_stopped(tmp_path):
 
 def test_a_model_may_end_its_work_without_a_word(tmp_path):
     with gateway(tmp_path, in_turn(stream("chat", Turn()))) as g:
-        assert g.ask(messages=[*HELLO, {"role": "assistant", "content": "Hi."}, *HELLO]).status_code == 200
+        assert g.ask(messages=WORKING).status_code == 200
     assert len(g.server.requests) == 3
 
 
@@ -260,13 +262,13 @@ def test_nothing_else_is_forwarded(tmp_path):
         assert g.ask().status_code == 200
 
 
-def test_half_a_character_is_forwarded_and_stored(tmp_path):
+def test_half_a_character_is_replaced_on_the_way_to_the_provider(tmp_path):
     answer = stream("chat", Turn("Cut \ud83d", GOOD.calls, "\ud83d"))
     with gateway(tmp_path, in_turn(answer)) as g:
         g.ask()
         output = {"role": "tool", "tool_call_id": g.transcript.calls[0].tool_call_id, "content": "a\ud83d"}
         g.cli.post("http://gateway/chat/completions", content=json.dumps({"messages": [output], "stream": 1}))
-    assert g.server.requests[1]["messages"] == [output]
+    assert g.server.requests[1]["messages"] == [output | {"content": "a\ufffd"}]
     assert "a\ufffd" in g.steps[0].model_dump_json()
 
 
@@ -278,9 +280,9 @@ def test_a_waiting_stream_is_kept_alive(tmp_path, monkeypatch):
     assert text.startswith(": waiting\n\n") and text.replace(": waiting\n\n", "") == answer.body
 
 
-def test_time_lost_to_the_provider_is_not_the_agents(tmp_path):
-    answers = in_turn(Raw(429, headers={"Retry-After": "2"}), stream("chat", GOOD))
-    with gateway(tmp_path, answers, seconds=1.9) as g:
+def test_waiting_for_the_provider_is_not_the_agents_time(tmp_path):
+    answers = in_turn(Raw(429, headers={"Retry-After": "1"}), stream("chat", GOOD, drip=1))
+    with gateway(tmp_path, answers, seconds=0.9) as g:
         assert g.ask().status_code == 200
         assert not g.relay.clock.expired
 
@@ -291,15 +293,20 @@ def test_no_call_is_made_once_time_is_up(tmp_path):
     assert (g.server.requests, g.relay.fault, g.relay.clock.expired) == ([], None, True)
 
 
-def test_time_is_never_up_during_a_call_and_shared_waits_count_once():
-    clock = Clock(-15)
+def test_the_clock_runs_only_between_calls(monkeypatch):
+    now = [0]
+    monkeypatch.setattr("fedskill.gateway.clock.monotonic", lambda: now[0])
+    clock = Clock(10)
+    now[0] = 6
     with clock.call():
+        with clock.call():
+            now[0] = 100
+        now[0] = 200
         assert not clock.expired
-    clock.credit(100, 10)
-    clock.credit(102, 10)
-    assert clock.expired
-    clock.credit(200, 60)
+    now[0] = 203
     assert not clock.expired
+    now[0] = 204
+    assert clock.expired
 
 
 def test_a_call_that_outlives_its_cli_is_still_counted(tmp_path):

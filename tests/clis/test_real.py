@@ -13,11 +13,11 @@ from fedskill.values.skills import Library
 from tasks_manifest.kit import program
 from tests.clis.driving import CLIS, KEY, attempt, open_skill, outputs, runs, shell
 from tests.clis.streams import CACHED, COMPLETION, PROMPT, Turn, stream, streaming
-from tests.provider import Raw, in_turn
+from tests.provider import Raw
 
 pytestmark = pytest.mark.heavy
 
-PRICE = {"price": {"input": 2, "output": 10, "cached": 1}}
+PRICE = {"price": {"input": 2, "output": 10, "cached": 1, "cache_write": 2}}
 HOW = "Run the script `scripts/audit.py` of this skill from the working directory."
 LOOKS = (
     'env; grep -raoh "sk-loop[a-z0-9-]*" /proc/[0-9]*/{environ,cmdline} /opt/fedskill/link /logs',
@@ -82,6 +82,10 @@ def follows_the_skill(request):
     return Turn("Done.")
 
 
+def overflows(request):
+    return Raw(400, OVERFLOW) if "first 42" in json.dumps(request) else runs("echo first $((6*7))")(request)
+
+
 def stored(folder):
     return b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
 
@@ -139,7 +143,10 @@ def test_a_cli_works_in_the_other_sandboxes(tmp_path, harness, sandbox):
         ("qwen-code", Raw(429), Outage, "HTTP 429, on each of 2 tries"),
         ("claude-code", Raw(401, {"error": {"message": f"Bad key {KEY}"}}), Halt, "refused the key"),
         ("claude-code", Raw(400, {"error": {"message": f"Bad field for {KEY}"}}), Outage, "rejected"),
-        ("codex", Raw(hang=10), Outage, "ReadTimeout"),
+        ("codex", Raw(hang=10), Outage, "no answer within"),
+        ("kimi-code", stream("chat", Turn("Half", ending="sensitive")), Outage, "`sensitive`"),
+        ("claude-code", stream("messages", Turn("No.", ending="refusal")), Outage, "`refusal`"),
+        ("codex", stream("responses", Turn(thought="Hm", ending="max_output_tokens")), Outage, "cut off"),
     ],
 )
 def test_a_providers_fault_is_never_a_zero(tmp_path, harness, fault, raised, words):
@@ -158,8 +165,8 @@ def test_a_providers_fault_is_never_a_zero(tmp_path, harness, fault, raised, wor
 @pytest.mark.parametrize(
     ("harness", "answer", "changes", "reason"),
     [
-        ("claude-code", in_turn(Raw(400, OVERFLOW)), {}, "context overflow"),
-        ("codex", in_turn(Raw(400, OVERFLOW)), {}, "context overflow"),
+        ("claude-code", overflows, {}, "context overflow"),
+        ("codex", overflows, {}, "context overflow"),
         ("claude-code", runs("python3 -c 'import time; time.sleep(100)'"), {"agent_timeout": 8}, "timeout"),
     ],
 )

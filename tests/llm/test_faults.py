@@ -12,7 +12,7 @@ HELLO = [{"role": "user", "content": "Hello"}]
 PRICE = {"input": 1000, "output": 10_000}  # $0.20 a call
 
 
-def error(status, headers=None, **fields):
+def error(status, /, headers=None, **fields):
     return Raw(status, {"error": {"message": "no", **fields}}, headers or {})
 
 

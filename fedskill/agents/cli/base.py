@@ -16,6 +16,8 @@ from fedskill.errors import BadInput, Outage
 from fedskill.gateway.relay import Relay
 from fedskill.gateway.server import serving
 from fedskill.gateway.wires.base import Json, Wire
+from fedskill.llm import limits
+from fedskill.llm.messages import safe
 from fedskill.sandboxes.base import LOGS, SKILLS, Box, Mount, Output
 from fedskill.values.roster import ModelSpec
 from fedskill.values.steps import Ending
@@ -49,6 +51,8 @@ class Cli(ABC):
     wire: Wire
     listing = r"^- (\S+?)(?::| \(|$)"
     """Finds the names of skills in its prompt."""
+    smallest_context = 15_000
+    """Tokens beside the reply: its own prompt, 6,000 for the task, and what it keeps free for a summary."""
 
     @abstractmethod
     def launch(self, instruction: str, spec: ModelSpec) -> Launch: ...
@@ -71,7 +75,7 @@ class Cli(ABC):
             self.wire.url(spec)
         except BadInput as error:
             return f"for {self.program}, {error}"
-        return None
+        return limits.context_problem(spec, self.program, self.smallest_context)
 
     def attempt(self, job: Job) -> Ending:
         if job.model.models.replay:
@@ -94,7 +98,7 @@ class Cli(ABC):
         try:
             reason = watch.reason(output)
         except Outage:
-            job.log(Step(source="system", message=watch.last_words.encode(errors="replace").decode()))
+            job.log(Step(source="system", message=safe(watch.last_words)))
             raise
         listed = skills.listed(job.library, transcript, self.listing)
         opened = skills.opened(job.library, transcript, listed)

@@ -9,6 +9,7 @@ from fedskill.values.roster import ModelSpec
 class ClaudeCode(Cli):
     program, package, version = "claude", "@anthropic-ai/claude-code", "2.1.358"
     wire = Messages()
+    smallest_context = 32_000
 
     def launch(self, instruction: str, spec: ModelSpec) -> Launch:
         return Launch(
@@ -24,7 +25,7 @@ class ClaudeCode(Cli):
                 "ANTHROPIC_BASE_URL": GATEWAY,
                 "ANTHROPIC_API_KEY": NO_KEY,
                 "CLAUDE_CODE_MAX_CONTEXT_TOKENS": str(spec.context_tokens),
-                "CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(spec.max_output_tokens),
+                "CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(spec.reply_tokens),
                 # Or its bundled skills fill the list, and the library's are shown without descriptions.
                 "SLASH_COMMAND_TOOL_CHAR_BUDGET": "200000",
                 "API_TIMEOUT_MS": str(PATIENCE_MS),

@@ -9,6 +9,7 @@ from fedskill.values.roster import ModelSpec
 class KimiCode(Cli):
     program, package, version = "kimi", "@moonshot-ai/kimi-code", "2.1.0"
     wire = Chat()
+    smallest_context = 28_000
 
     def launch(self, instruction: str, spec: ModelSpec) -> Launch:
         return Launch(
@@ -20,7 +21,7 @@ class KimiCode(Cli):
                 "KIMI_MODEL_NAME": spec.provider_model,
                 "KIMI_MODEL_PROVIDER_TYPE": "openai",
                 "KIMI_MODEL_MAX_CONTEXT_SIZE": str(spec.context_tokens),
-                "KIMI_MODEL_MAX_COMPLETION_TOKENS": str(spec.max_output_tokens),
+                "KIMI_MODEL_MAX_COMPLETION_TOKENS": str(spec.reply_tokens),
                 "KIMI_DISABLE_TELEMETRY": "1",
                 "KIMI_CODE_NO_AUTO_UPDATE": "1",
                 "KIMI_CODE_MODEL_CATALOG_REFRESH_ON_START": "0",

@@ -11,6 +11,7 @@ from fedskill.values.roster import ModelSpec
 class QwenCode(Cli):
     program, package, version = "qwen", "@qwen-code/qwen-code", "0.24.4"
     wire = Chat()
+    smallest_context = 56_000
     listing = r"<name>\s*(\S+)\s*</name>"
 
     def launch(self, instruction: str, spec: ModelSpec) -> Launch:
@@ -33,7 +34,7 @@ class QwenCode(Cli):
                 "OPENAI_BASE_URL": GATEWAY,
                 "OPENAI_API_KEY": NO_KEY,
                 "OPENAI_MODEL": spec.provider_model,
-                "QWEN_CODE_MAX_OUTPUT_TOKENS": str(spec.max_output_tokens),
+                "QWEN_CODE_MAX_OUTPUT_TOKENS": str(spec.reply_tokens),
                 "QWEN_CODE_API_TIMEOUT_MS": str(PATIENCE_MS),
                 "QWEN_STREAM_IDLE_TIMEOUT_MS": "0",
                 "QWEN_STREAM_MAX_LIFETIME_MS": "0",

@@ -41,19 +41,14 @@ class Transcript:
             self._settle([item for item in new if item.role == "tool"])
             for item in new:
                 if item.role != "tool" and item.text.strip():
-                    self._log(
-                        Step(source="user" if item.role == "user" else "system", message=_whole(item.text))
-                    )
+                    self._log(Step(source="user" if item.role == "user" else "system", message=item.text))
 
     def answered(self, reply: Reply) -> None:
-        calls = [
-            call.model_copy(update={"tool_call_id": _whole(call.tool_call_id)})
-            for call in actions.native(reply)
-        ]
+        calls = actions.native(reply)
         step = Step(
             source="agent",
-            message=_whole(reply.text),
-            reasoning_content=reply.reasoning and _whole(reply.reasoning),
+            message=reply.text,
+            reasoning_content=reply.reasoning,
             tool_calls=tuple(calls) or None,
             metrics=Metrics(**reply.usage.model_dump(exclude={"calls"})),
         )
@@ -74,16 +69,11 @@ class Transcript:
             ids = {call.tool_call_id for call in step.tool_calls or ()}
             if own := [output for output in outputs if output.call_id in ids or output.call_id not in known]:
                 results = tuple(
-                    Result(source_call_id=o.call_id if o.call_id in ids else None, content=_whole(o.text))
+                    Result(source_call_id=o.call_id if o.call_id in ids else None, content=o.text)
                     for o in own
                 )
                 self._waiting.remove(step)
                 self._log(step.model_copy(update={"observation": Observation(results=results)}))
                 outputs = [output for output in outputs if output not in own]
         for output in outputs:
-            self._log(Step(source="user", message=_whole(output.text)))
-
-
-def _whole(text: str) -> str:
-    """JavaScript cuts long text inside a character, and half of one cannot be stored."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+            self._log(Step(source="user", message=output.text))

@@ -42,7 +42,7 @@ class Watch:
         if self._succeeded is not None:
             return bool(relay.fault) or time.monotonic() > self._final_at + LINGER_SECONDS
         self._timed_out = relay.clock.expired
-        return bool(relay.fault) or self._timed_out
+        return bool(relay.fault) or self._timed_out or (relay.exhausted and not relay.clock.calling)
 
     def reason(self, output: Output) -> str:
         """A scored ending. Whatever was not the agent's own doing is raised instead."""
@@ -59,6 +59,8 @@ class Watch:
             raise Outage(f"{self._name} never called its model: its last output ends the trial's trajectory")
         if self._succeeded:
             return "finished"
+        if relay.exhausted:
+            return "turn limit"
         if self._left_calling or output.timed_out:
             raise Outage(f"{self._name} ended while it waited for the provider")
         return "finished" if self._succeeded is None and self._exit == 0 else "agent error"

@@ -54,9 +54,13 @@ class Wire(ABC):
         fixed = request | spec.extra_body | {"model": spec.provider_model}
         for name in [name for name in self.limits if name in request] or self.limits[:1]:
             asked = request.get(name)
-            within = isinstance(asked, int) and 0 < asked < spec.max_output_tokens
-            fixed[name] = asked if within else spec.max_output_tokens
+            within = isinstance(asked, int) and 0 < asked < spec.reply_tokens
+            fixed[name] = asked if within else spec.reply_tokens
         return fixed if spec.temperature is None else fixed | {"temperature": spec.temperature}
+
+    def incoming(self, event: Json) -> Json:
+        """An event of the provider's, in the form that CLIs can read."""
+        return event
 
     @abstractmethod
     def inputs(self, request: Json) -> Iterator[Input]:

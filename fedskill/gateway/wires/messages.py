@@ -4,9 +4,10 @@ import json
 from collections.abc import Iterator
 
 from fedskill.gateway.wires.base import Input, Json, Wire, texts
-from fedskill.llm import Call, Reply
+from fedskill.llm import Call, Reply, reading
+from fedskill.llm.messages import sendable
 from fedskill.values.roster import ModelSpec
-from fedskill.values.usage import UNCOUNTED, Usage
+from fedskill.values.usage import Usage
 
 
 class Messages(Wire):
@@ -18,6 +19,9 @@ class Messages(Wire):
     def credentials(self, spec: ModelSpec) -> dict[str, str]:
         # Providers of this protocol differ in which of the two they read.
         return super().credentials(spec) | {"x-api-key": self.key(spec) or "none"}
+
+    def outgoing(self, request: Json, spec: ModelSpec) -> Json:
+        return super().outgoing(request, spec) | {"messages": [*map(sendable, request["messages"])]}
 
     def inputs(self, request: Json) -> Iterator[Input]:
         yield from (Input("system", text) for text in texts(request.get("system")))
@@ -49,7 +53,9 @@ class Messages(Wire):
                     block[name] = (block.get(name) or "") + (delta[name] or "")
         if stop is None:
             return None
-        return Reply(
+        return reading.finished(
+            stop,
+            _usage(counts, spec),
             text="\n".join(texts(list(blocks.values()))),
             reasoning="\n".join(b["thinking"] for b in blocks.values() if b.get("thinking")) or None,
             calls=tuple(
@@ -59,13 +65,19 @@ class Messages(Wire):
                 for b in blocks.values()
                 if b["type"] == "tool_use"
             ),
-            truncated=stop in ("max_tokens", "model_context_window_exceeded"),
-            usage=_usage(counts, spec),
         )
 
 
 def _usage(counts: Json, spec: ModelSpec) -> Usage:
     """Here `input_tokens` leaves out what was read from the cache or written to it."""
-    cached = counts.get("cache_read_input_tokens", 0)
-    prompt = counts.get("input_tokens", 0) + counts.get("cache_creation_input_tokens", 0) + cached
-    return spec.cost(prompt, cached, counts.get("output_tokens", 0)) if prompt else UNCOUNTED
+    cached, written = (counts.get(f"cache_{how}_input_tokens", 0) for how in ("read", "creation"))
+    return reading.metered(
+        spec,
+        prompt=counts.get("input_tokens", 0) + cached + written,
+        completion=counts.get("output_tokens"),
+        total=counts.get("total_tokens"),
+        reasoning=counts.get("output_tokens_details", {}).get("thinking_tokens"),
+        cached=cached,
+        written=written,
+        written_for_long=counts.get("cache_creation", {}).get("ephemeral_1h_input_tokens"),
+    )

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 
 from fedskill.gateway.wires.base import Input, Json, Wire, texts
-from fedskill.llm import Call, Reply
+from fedskill.llm import Call, Reply, reading
 from fedskill.values.roster import ModelSpec
-from fedskill.values.usage import UNCOUNTED, Usage
+from fedskill.values.usage import Usage
 
 _ENDS = ("response.completed", "response.incomplete")
 
@@ -40,13 +40,21 @@ class Responses(Wire):
             if item["type"] == "reasoning"
             for text in texts(item.get("content") or item.get("summary"))
         ]
-        return Reply(
+        parts = [part for item in items if item["type"] == "message" for part in item["content"]]
+        refused = any(isinstance(part, dict) and part.get("type") == "refusal" for part in parts)
+        return reading.finished(
+            "refusal" if refused else _ending(whole[-1], any(e.get("type") == _ENDS[1] for e in events)),
+            _usage(whole[-1].get("usage") or {}, spec),
             text="\n".join(said),
             reasoning="\n".join(thoughts) or None,
             calls=tuple(_call(item) for item in items if item.get("call_id")),
-            truncated=whole[-1].get("status") == "incomplete",
-            usage=_usage(whole[-1].get("usage") or {}, spec),
         )
+
+
+def _ending(response: Json, incomplete: bool) -> object:
+    if incomplete or response.get("status") == "incomplete":
+        return (response.get("incomplete_details") or {}).get("reason") or "incomplete"
+    return response.get("status") or "completed"
 
 
 def _call(item: Json) -> Call:
@@ -60,7 +68,13 @@ def _call(item: Json) -> Call:
 
 
 def _usage(counts: Json, spec: ModelSpec) -> Usage:
-    if not counts.get("input_tokens"):
-        return UNCOUNTED
-    cached = (counts.get("input_tokens_details") or {}).get("cached_tokens") or 0
-    return spec.cost(counts["input_tokens"], cached, counts.get("output_tokens") or 0)
+    read, wrote = (counts.get(f"{side}_tokens_details") or {} for side in ("input", "output"))
+    return reading.metered(
+        spec,
+        prompt=counts.get("input_tokens"),
+        completion=counts.get("output_tokens"),
+        total=counts.get("total_tokens"),
+        reasoning=wrote.get("reasoning_tokens"),
+        cached=read.get("cached_tokens"),
+        written=read.get("cache_write_tokens"),
+    )
