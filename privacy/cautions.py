@@ -146,7 +146,11 @@ def needs(path: str, text: str, withheld: list[str]) -> list[Caution]:
     """The lines that name a withheld file, or import it."""
     files = [PurePosixPath(name) for name in withheld if PurePosixPath(name).name.lower() != "skill.md"]
     names = [re.escape(file.name) for file in files]
-    names += [rf"(?:import|from) [\w., ]*?\b{re.escape(file.stem)}" for file in files if file.suffix == ".py"]
+    names += [
+        rf"(?:import|from) [\w., ]{{0,200}}?\b{re.escape(file.stem)}"
+        for file in files
+        if file.suffix == ".py"
+    ]
     if not names:
         return []
     mention = re.compile(rf"(?<![\w-])(?:{'|'.join(names)})(?![\w-])")

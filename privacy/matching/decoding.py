@@ -23,7 +23,8 @@ _ESCAPE = re.compile(
     r"|(?P<utf16>(?:[\\%]u[0-9A-Fa-f]{4})+)|\\(?:U|u\{)(?P<point>[0-9A-Fa-f]{8}|[0-9A-Fa-f]{2,6}\})"
     r"|(?P<octal>(?:\\[0-3][0-7]{2})+)|\\N\{(?P<named>[A-Z -]{3,60})\}|\\(?P<control>[nrt\\]|s[+*]?|b)"
     r"|(?P<html>&(?:#\d{1,7}|#[xX][0-9A-Fa-f]{1,6}|[A-Za-z]{2,10}\d?);)"
-    r"|(?P<tag></?(?:b|i|u|em|strong|span|br|wbr|code|a|td|th)(?: [^<>]{0,200})?/?>|<!--[^<>]{0,80}-->)"
+    r"|(?P<tag></?(?:b|i|u|em|strong|span|mark|font|small|sup|sub|br|wbr|code|a|td|th)"
+    r"(?: [^<>]{0,200})?/?>|<!--[^<>]{0,80}-->)"
     rf"|(?P<splice>{SPLICE}))"
 )
 _FOREIGN_WORD = re.compile(r"[A-Za-z][\u0391-\u0458]+|[\u0391-\u0458]+[A-Za-z]")

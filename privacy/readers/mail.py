@@ -11,6 +11,7 @@ from privacy.readers.blocks import Block, Member
 from privacy.values import Document, Field, Unreadable
 
 _PEOPLE = ("from", "to", "cc", "bcc", "reply-to", "sender")
+_LONG_HEADER = 20_000
 _RTF_BODY = 0x1009
 
 
@@ -23,8 +24,14 @@ def _headers(headers: Iterable[tuple[str, str]], filename: str = "") -> Document
     return Document("", "\n".join(map(": ".join, headers)), (Field("", (said, filename)), names))
 
 
+def _header(name: str, value: str) -> str:
+    """Parsing a header takes quadratic time, so a very long one stays as it is written."""
+    return value if len(value) > _LONG_HEADER else email.policy.default.header_factory(name, value)
+
+
 def internet(data: bytes, encoding: str | None) -> Iterator[Block]:
-    for part in email.message_from_bytes(data, policy=email.policy.default).walk():
+    policy = email.policy.default.clone(header_factory=_header)
+    for part in email.message_from_bytes(data, policy=policy).walk():
         filename, kind = part.get_filename() or "", part.get_content_type()
         yield _headers(((key, str(value)) for key, value in part.items()), filename)
         if part.is_multipart():

@@ -103,6 +103,8 @@ def rtf(data: bytes) -> Iterator[Block]:
     source = re.sub(r"[\x80-\xff]", lambda byte: f"\\'{ord(byte[0]):02x}", source)
     # striprtf drops headers, notes, comments and authors unless they pass for paragraphs.
     source = _RTF_ASIDES.sub(lambda aside: r"\par author: " if aside["person"] else r"\par ", source)
+    # Line breaks mean nothing in RTF, and keep striprtf's search of the font table linear.
+    source = re.sub(r"(?<!\\)(?=\\f\d)", "\n", source)
     text = rtf_to_text(source)  # type: ignore[no-untyped-call]
     # RTF writes a character past the first 65,536 as two.
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

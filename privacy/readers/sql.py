@@ -14,10 +14,13 @@ _CREATE = re.compile(rf"(?i)create\s++(?:\w+\s++){{0,2}}table\s++(?:if not exist
 _INSERT = re.compile(
     rf"(?i)(?:insert|replace)\s++(?:(?:ignore|or|replace|into)\s++)*{_TABLE}{_COLUMNS}values?\s*+"
 )
-_COPY = re.compile(rf"(?i)copy\s++{_TABLE}{_COLUMNS}from\s++stdin\s*+;[ \t]*+\r?\n")
-_COPY_END = re.compile(r"(?m)^\\\.\r?$|\Z")
+_COPY = re.compile(rf"(?i)copy\s++{_TABLE}{_COLUMNS}from\s++stdin\s*+;[ \t]*+\n")
+_COPY_END = re.compile(r"(?m)^\\\.$|\Z")
 _BETWEEN = re.compile(r"\s*+,?\s*+(?=\()")
-_TOKENS = r"""[eE]'(?:[^'\\]|\\.|'')*+'|[nN]?%s|"(?:[^"\\]|\\.|"")*+"|--[^\n]*+|[(),;]|[^\s(),;'"]++|\S"""
+_TOKENS = (
+    r"""[eE]'(?:[^'\\]|\\.|'')*+'|[nN]?%s|"(?:[^"\\]|\\.|"")*+"|--[^\n]*+|/\*.*?(?:\*/|\Z)"""
+    r"""|[(),;]|[^\s(),;'"]++|\S"""
+)
 _STANDARD = re.compile(_TOKENS % r"'(?:[^']|'')*+'", re.DOTALL)
 _MYSQL = re.compile(_TOKENS % r"'(?:[^'\\]|\\.|'')*+'", re.DOTALL)
 _MYSQL_MARK = re.compile(r"(?i)(?:into|table) `|/\*!\d|\w\\'\w")
@@ -40,6 +43,8 @@ class _Dump:
         self._tokens = _MYSQL if _MYSQL_MARK.search(text) else _STANDARD
         self._declared: dict[str, list[str]] = {}
         self.tables: dict[tuple[str, ...], Table] = {}
+        self.aside: list[str] = []
+        """What stands among the rows and is no cell: comments, and expressions of several strings."""
         self.position = 0
 
     def _group(self) -> list[list[str]]:
@@ -53,12 +58,16 @@ class _Dump:
                 break
             if token == "," and depth == 1:
                 items.append([])
-            elif not token.startswith("--") and (token != "(" or depth > 1):
+            elif token.startswith(("--", "/*")):
+                self.aside.append(token)
+            elif token != "(" or depth > 1:
                 items[-1].append(token)
         return items
 
     def _value(self, tokens: list[str]) -> str:
         """A literal, without the cast or the function around it."""
+        if tokens[1:] and sum(token.endswith(("'", '"')) for token in tokens) > 1:
+            self.aside.append(" ".join(tokens))
         for token in tokens:
             if len(body := token.lstrip("eEnN")) > 1 and (quote := body[0]) in "'\"":
                 value = body[1:-1].replace(quote * 2, quote)
@@ -91,7 +100,7 @@ class _Dump:
         elif (statement := _COPY.match(self._text, start)) and (
             end := _COPY_END.search(self._text, statement.end())
         ):
-            lines = re.findall(r"[^\r\n]+", self._text[statement.end() : end.start()])
+            lines = re.findall(r"[^\n]+", self._text[statement.end() : end.start()])
             self._rows(statement).extend(
                 ["" if cell == r"\N" else _unescaped(cell) for cell in line.split("\t")] for line in lines
             )
@@ -108,10 +117,11 @@ def _is_index(item: list[str]) -> bool:
 
 
 def dump(text: str) -> Iterator[Block]:
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     reader, rest, kept = _Dump(text), [], 0
     while start := _START.search(text, reader.position):
         if reader.take(start.start()):
             rest.append(text[kept : start.start()])
             kept = reader.position
-    yield "\n".join(part for part in (*rest, text[kept:]) if part.strip("; \r\n"))
+    yield "\n".join(part for part in (*rest, text[kept:], *reader.aside) if part.strip("; \n"))
     yield from reader.tables.values()

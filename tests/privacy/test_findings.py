@@ -70,6 +70,13 @@ def test_a_utf8_skill_is_searched_for_names_from_a_file_in_another_encoding(cli)
     assert report(cli, files, "--encoding", "cp1252")[1]["leaked_exact"] == 1
 
 
+def test_a_name_that_tags_split_is_found_in_an_outgoing_page(cli):
+    (leak,) = report(cli, DATA | {"skills/a.html": "<p>\n<mark>Ho</mark>pe <font size=2>Lo</font>ng"})[1][
+        "leaks"
+    ]
+    assert (leak["type"], leak["line"]) == ("person", 2)
+
+
 def test_a_comment_silences_its_own_line_alone(cli):
     text = "INV-1042 <!-- fedskill: allow -->\nINV-1042\nINV-1043 # fedskill: allow\n"
     code, found = report(cli, DATA | {"skills/a.md": text}, "--redact-to", "out")

@@ -100,6 +100,10 @@ FILES = {
     ),
     "mysql.sql": lambda: f"CREATE TABLE `t` {COLUMNS};\nINSERT INTO `t` VALUES {VALUES};",
     "postgres.sql": lambda: "COPY public.t (customer, account, dob, rows) FROM stdin;\n" + "\t".join(ROWS[1]),
+    "mac.sql": lambda: "COPY t (customer, account, dob, rows) FROM stdin;\r" + "\t".join(ROWS[1]) + "\r\\.",
+    "seed.sql": lambda: (
+        "INSERT INTO t (customer, account) VALUES (/* it's */ 'Hope Long', -- DOB: 1988-04-03\n44102299)"
+    ),
     "server.sql": lambda: (
         "INSERT [dbo].[t] ([Customer], [Account], [DOB]) VALUES (N'Hope Long', CAST(44102299 AS bigint), "
         "CAST(N'1988-04-03' AS Date))\nGO"
