@@ -40,7 +40,7 @@ def load(data: Path) -> tuple[list[Family], dict[str, list[str]]]:
     return [families[name] for name in sorted(families)], must_find
 
 
-def _key(family: str, value: str) -> str:
+def digest(family: str, value: str) -> str:
     return hashlib.sha256(f"{family}\n{value}".encode()).hexdigest()[:12]
 
 
@@ -65,7 +65,7 @@ def measure(data: Path, systems: list[System], half: str) -> Iterator[Row]:
                 )
                 for entity, at in leaks.items():
                     context = skills[max(0, at - 50) : at + 70]
-                    reported[_key(family.name, entity.value)] = (
+                    reported[digest(family.name, entity.value)] = (
                         f"{family.name} {entity.value!r} in {context!r}"
                     )
         sample = sorted(reported)[:SAMPLE]

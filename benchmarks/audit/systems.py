@@ -1,5 +1,6 @@
 """The auditors under comparison, behind one interface."""
 
+import hashlib
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ class System:
     name: str
     inventory: Callable[[Mapping[str, bytes], Sequence[str]], list[Entity]]
     searcher: Callable[[Iterable[Entity], Sequence[str]], Search]
+    credentials: Callable[[str], list[Entity]] = lambda text: []
 
 
 def ours(ner: str | None = None) -> System:
@@ -30,7 +32,7 @@ def ours(ner: str | None = None) -> System:
         matcher = Matcher(entities, public)
         return lambda text: {hit.entity: hit.start for hit in reversed(matcher.find(text))}
 
-    return System(f"--ner {Path(ner).name}" if ner else "default", inventory, searcher)
+    return System(f"--ner {Path(ner).name}" if ner else "default", inventory, searcher, detector.credentials)
 
 
 def stock(pipeline: str) -> System:
@@ -67,3 +69,8 @@ def stock(pipeline: str) -> System:
 
 def share(part: int, whole: int) -> str:
     return f"{part}/{whole} = {part / whole:.2%}" if whole else "none to count"
+
+
+def half_of(name: str) -> str:
+    """A split that was fixed before any of the data was read."""
+    return "held-out" if hashlib.sha256(name.encode()).digest()[0] % 2 else "tuning"
