@@ -4,12 +4,14 @@ import re
 import unicodedata
 from decimal import Decimal
 
-CURRENCY = (
-    r"(?:(?:US|AU|CA|NZ|HK|[RACS])?\$|[€£¥₩₹₽₺₪₫₦฿₴￥￦]|(?<![A-Za-z])(?:USD|EUR|GBP|CHF|JPY|CNY"
-    r"|RMB|KRW|INR|CAD|AUD|NZD"
-    r"|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|RUB|TRY|AED|SGD|HKD|NGN|Rs\.?|kr|zł|Kč|руб)(?![A-Za-z]))"
+SIGNS = "$€£¥₩₹₽₺₪₫₦฿₴￥￦"
+CODES = (
+    "USD|EUR|GBP|CHF|JPY|CNY|RMB|KRW|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|RUB|TRY|AED|SGD|HKD"
+    r"|NGN|Rs\.?|kr|zł|Kč|руб"
 )
-UNIT = rf"(?:{CURRENCY}|[원円元]|(?:dollars|euros?|pounds|francs|yen|rupees)\b)"
+CURRENCY = rf"(?:(?:US|AU|CA|NZ|HK|[RACS])\$|[{SIGNS}]|(?<![A-Za-z])(?:{CODES})(?![A-Za-z]))"
+UNIT_WORDS = r"[원円元]|(?:dollars|euros?|pounds|francs|yen|rupees)\b"
+UNIT = rf"(?:{CURRENCY}|{UNIT_WORDS})"
 NUMBER = (
     r"(?:\d{1,3}(?:,\d{2,3})*,\d{3}(?:\.\d+)?|\d{1,3}(?:\.\d{3})+(?:,\d+)?"
     r"|\d{1,3}(?:[ \u00a0\u202f\u2009'’_]\d{3})+(?:[.,]\d+)?|\d+(?:\.\d+|,\d{1,2})?)(?!\d)"

@@ -187,8 +187,9 @@ def audit(
     # One pass of the whole inventory leaves the few entities that occur anywhere else, to be judged file by
     # file.
     shared, exact = set(), set()
-    for batch in batched(found):
-        shared |= {hit.entity for hit in batch.occurrences(SEPARATOR.join([sent, *known, *sorted(printed)]))}
+    searched = SEPARATOR.join([sent, *known, *sorted(printed)])
+    for batch in batched(found, searched):
+        shared |= {hit.entity for hit in batch.occurrences(searched)}
         exact |= batch.exact(sent)
     kept = detector.without_public(sorted(shared), known)
     excused = shared.difference(kept)

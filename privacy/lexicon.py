@@ -1,10 +1,11 @@
 """Which words are ordinary, from the case-preserving SCOWL dictionary that spylls ships."""
 
+import re
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
 
-from privacy.folding import words
+from privacy.folding import fold, words
 
 
 def vocabulary(text: str) -> frozenset[str]:
@@ -37,14 +38,90 @@ PARTICLES = vocabulary(
 )
 
 _EPONYMS = vocabulary("""
-    timesnewroman couriernew comicsans segoeui malgungothic montecarlo sixsigma hodrickprescott mannwhitney
-    kruskalwallis shapirowilk kaplanmeier blackscholes smithwaterman jarowinkler
+    timesnewroman couriernew comicsans segoeui malgungothic montecarlo sixsigma mannwhitney blackscholes
+    smithwaterman dowjones redhat sansserif newtonraphson dickeyfuller
 """)
+# Programs, and the people whom methods are named after. With no given names here, `Odette Gantt` is somebody.
+_NAMESAKES = vocabulary("""
+    akaike altman bayes bayesian bellman benjamini bernoulli bessel bezier bland boltzmann bonferroni boole
+    breusch broyden butterworth cauchy celsius chebyshev cholesky coriolis cronbach darcy delaunay dijkstra
+    dirac dirichlet doppler durbin euclid euclidean euler fahrenheit fibonacci fokker fourier frobenius gantt
+    gauss gaussian gibbs gini golay goldfarb gompertz granger hadamard hamming hastings hausdorff haversine
+    hellman diffie herfindahl hermite hessian hilbert hirschman hochberg hodrick holt hough huffman ishikawa
+    jaccard jacobi jacobian jaro jarque bera kalman kaplan karush kolmogorov kronecker kruskal kuhn kullback
+    kutta lagrange langevin laplace leibler lennard levenberg levene levenshtein likert ljung lomb lorentz
+    lotka lyapunov mahalanobis markov markowitz marquardt meier menten metropolis michaelis minkowski monte
+    navier needleman nelder mead neumann nichols nyquist pareto pearson planck poisson prescott raphson
+    rayleigh riccati riemann runge savitzky scargle scholes schwarz seidel shapiro sharpe shewhart smirnov
+    sobel sortino spearman stokes taguchi tikhonov tukey verlet viterbi volterra voronoi wallis warshall
+    weibull wilcoxon wilk winkler wunsch ziegler cobb fama adobe airflow android angular ansible anthropic
+    apache arduino atlassian aws azure bitbucket centos cloudflare cmake confluence cuda cypress databricks
+    datadog dropbox elasticsearch fargate fedora ffmpeg figma firebase gmail golang gradle grafana graphql
+    hadoop hashicorp heroku huggingface intellij jakarta jenkins jira junit kafka keras kibana kotlin laravel
+    lucene matlab maven mockito mongodb mozilla netlify nginx nodejs nvidia okta onedrive openai opencv
+    outlook plotly prometheus pydantic pytorch quickbooks redis redshift sagemaker salesforce scala scikit
+    seaborn selenium sharepoint shopify sklearn snowflake splunk sqlalchemy streamlit tableau tensorflow
+    terraform tomcat trello twilio vercel vite vue webpack wordpress xcode zendesk microsoft google docker
+    github excel python java linux ubuntu jupyter postgres
+""")
+_CITIES = vocabulary("""
+    sanfrancisco sandiego sanjose sanantonio lasvegas neworleans saltlake stlouis fortworth elpaso paloalto
+    santaclara santabarbara santamonica riodejaneiro telaviv abudhabi capetown america unitedstates
+    greatbritain latinamerica middleeast asiapacific
+""")
+NAMED_THING = re.compile(
+    r"(?i)[ -](?:algorithm|method|filter|chart|test|distribution|equations?|transform|theorem"
+    r"|coefficient|index"
+    r"|ratio|distance|kernel|estimator|regression|correlation|criterion|decomposition|interpolation|smoothing"
+    r"|matrix|curve|plot|diagram|formula|solver|statistic|approximation|font|framework)\b"
+)
+"""What follows a name that is a method's."""
+
+_COMPASS = re.compile(
+    r"^(?:north|south|east|west)(?:ern)?(?=...)|(?:north|south|east|west|city|state|county)$"
+)
 
 
 def is_eponym(folded: str) -> bool:
     """Fonts and methods that are written like people."""
     return folded in _EPONYMS
+
+
+def is_namesake(word: str) -> bool:
+    """True for `kalman` and `kafka`, which stand for a method or a program more often than for anybody."""
+    return word.lower() in _NAMESAKES
+
+
+@cache
+def _places() -> frozenset[str]:
+    from faker.providers import address, date_time, geo
+    from faker.providers.address import en_AU, en_CA, en_US
+
+    countries = date_time.Provider.countries
+    return frozenset(
+        map(
+            fold,
+            (
+                *address.Provider.countries,
+                *(
+                    name
+                    for country in countries
+                    for name in (country.name, country.capital, country.continent)
+                ),
+                *(zone.rpartition("/")[2] for country in countries for zone in country.timezones),
+                *(place[2] for place in geo.Provider.land_coords),
+                *en_US.Provider.states,
+                *en_AU.Provider.states,
+                *en_CA.Provider.provinces,
+                *_CITIES,
+            ),
+        )
+    )
+
+
+def is_place(text: str) -> bool:
+    """Whether a text is a country, a state, a large city, or a side of one."""
+    return (key := fold(text)) in _places() or _COMPASS.sub("", key) in _places()
 
 
 def _dictionary_file(extension: str) -> list[str]:
@@ -88,7 +165,7 @@ def is_proper(word: str) -> bool:
 
 def is_rare(word: str) -> bool:
     """True for `okafor`, which is neither a word nor a name that many share."""
-    return len(word) > 3 and not is_common(word) and not is_proper(word)
+    return len(word) > 3 and not is_common(word) and not is_proper(word) and not is_namesake(word)
 
 
 def is_ordinary(text: str) -> bool:

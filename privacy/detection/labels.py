@@ -4,11 +4,13 @@ import re
 from functools import lru_cache
 
 from privacy.amounts import CURRENCY
+from privacy.detection import sensitive
 from privacy.folding import fold, is_unspaced, words
 from privacy.lexicon import is_common, is_proper, vocabulary
 
-# Beside the entity types: a `party` is a person or an organisation, a `name` may be anything's, `plain`
-# values are measurements and categories, and `technical` ones belong to the software.
+# Beside the entity types: a `party` is a person or an organisation, a `name` may be anything's, a
+# `key` is secret only if it looks random, `plain` values are measurements and categories, and
+# `technical` ones belong to the software.
 _HEADS = {
     "person": """
         person people persons firstname lastname fullname surname forename givenname familyname middlename
@@ -16,13 +18,13 @@ _HEADS = {
         approver reviewer assignee attendee participant speaker doctor physician clinician nurse driver
         passenger traveller traveler member contact signatory signer witness guardian spouse nextofkin
         cardholder policyholder insured claimant requester requestor submitter inspector auditor technician
-        analyst worker staff resident donor teacher instructor attorney lawyer officer director ceo rep
-        salesperson agent lead attn creator user caller vorname nachname mitarbeiter ansprechpartner
-        sachbearbeiter prenom nomcomplet nomdefamille salarie employe apellido apellidos nombrecompleto
-        empleado paciente cognome sobrenome funcionario voornaam achternaam imie nazwisko fornamn efternamn
-        namn navn nimi soyad adsoyad фио имя фамилия сотрудник пациент 姓名 氏名 名前 担当者 联系人 负责人 fn
-        fname lname attending child parent father mother partnername dependent الاسم 患者 员工 성명 이름
-        담당자 작성자 환자명 점검자 책임자 대표자 신청자 승인자 강사
+        analyst worker staff resident donor teacher instructor referee plaintiff defendant attorney lawyer
+        officer director ceo rep salesperson agent lead attn creator user caller vorname nachname mitarbeiter
+        ansprechpartner sachbearbeiter prenom nomcomplet nomdefamille salarie employe apellido apellidos
+        nombrecompleto empleado paciente cognome sobrenome funcionario voornaam achternaam imie nazwisko
+        fornamn efternamn namn navn nimi soyad adsoyad фио имя фамилия сотрудник пациент 姓名 氏名 名前 担当者
+        联系人 负责人 fn fname lname attending child parent father mother partnername dependent الاسم 患者
+        员工 성명 이름 담당자 작성자 환자명 점검자 책임자 대표자 신청자 승인자 강사
     """,
     "organisation": """
         organisation organization org company employer firm business vendor supplier merchant manufacturer
@@ -34,9 +36,9 @@ _HEADS = {
     """,
     "party": """
         customer client payee payer owner holder beneficiary recipient sender buyer seller tenant landlord
-        borrower lender debtor creditor provider partner consignee shipper billto shipto soldto from to cc by
-        kunde empfanger inhaber cliente klant kund nom nombre nome naam клиент получатель 客户 顧客 顧客名
-        고객 고객명
+        borrower lender counsel party debtor creditor provider partner consignee shipper billto shipto soldto
+        from to cc by kunde empfanger inhaber cliente klant kund nom nombre nome naam клиент получатель 客户
+        顧客 顧客名 고객 고객명
     """,
     "name": "name names alias aliases 名称 名 명",
     "email": "email emails mail mailbox emailaddress courriel correo почта 邮箱 メール メールアドレス 이메일",
@@ -55,7 +57,9 @@ _HEADS = {
         ort wohnort ville pays ciudad pais cidade citta город страна 城市 도시
     """,
     "nationality": "nationality citizenship ethnicity religion nrp 国籍 국적",
-    "job_title": "jobtitle occupation profession beruf 职业 직업",
+    "job_title": """
+        jobtitle jobrole positionapplied positiontitle designation occupation profession beruf 职业 직업
+    """,
     "title": "title salutation honorific",
     "age": "age 年龄 年齢 나이",
     "url": "url website homepage domain domainname",
@@ -90,9 +94,11 @@ _HEADS = {
     """,
     "credential": """
         password passwd pwd pw pass auth passphrase passcode secret token apikey accesskey secretkey
-        privatekey licensekey authkey signingkey encryptionkey masterkey credential credentials pin passwort
-        kennwort motdepasse contrasena senha пароль 密码 パスワード 비밀번호
+        privatekey licensekey subscriptionkey accountkey appkey clientkey sharedkey authkey signingkey
+        encryptionkey masterkey credential credentials pin passwort kennwort motdepasse contrasena senha
+        пароль 密码 パスワード 비밀번호
     """,
+    "key": "key",
     "file_name": "file filename attachment",
     "plain": """
         status state type kind category class count quantity qty date time timestamp ts at year month day
@@ -121,6 +127,7 @@ _SOFTWARE = vocabulary("""
     column col field sheet tab table tag key function tool skill model test class module package variable
     font style layout host branch step metric series job event method file folder product item
 """)
+_AREAS = vocabulary("state region district area suburb borough municipality territory")
 
 
 def _head(parts: list[str]) -> str | None:
@@ -150,7 +157,13 @@ def type_of(label: str) -> str | None:
     if kind == "name" and parts[1:]:
         if before in ("person", "organisation", "party", "file_name", "location", "address"):
             return before
+        if parts[-2] in _AREAS:
+            return "location"
         return "party" if before == "account" else "technical" if parts[-2] in _SOFTWARE else "name"
+    if kind == "credential" and parts[0] in ("max", "min", "num", "per", "pad", "eos", "bos"):
+        return "plain"
+    if kind == "key" and before in ("credential", "identifier"):
+        return before
     if kind == "identifier" and before in _DECISIVE:
         return before
     if kind == "party" and parts[-1] in ("from", "to") and parts[1:] and "".join(parts[-2:]) not in _TYPES:
@@ -160,6 +173,12 @@ def type_of(label: str) -> str | None:
         priced = valued or _CURRENCY.search(label)
         return first if first in (*_DECISIVE, "amount", "party") else "amount" if priced else None
     return kind
+
+
+@lru_cache(maxsize=8192)
+def topic_of(label: str) -> str | None:
+    """One of `sensitive.KINDS`, if the label speaks of health, pay or the like."""
+    return sensitive.kind_of(re.sub(r"(?<=.)\(.*?\)", " ", label)) if len(label) <= 60 else None
 
 
 def is_caption(text: str) -> bool:
@@ -179,4 +198,6 @@ def qualified(parent: str, key: str) -> str:
     kind = type_of(key)
     if kind is None and parent.endswith("s") and type_of(parent) in (*_DECISIVE, "amount"):
         return parent  # `salaries`, keyed by whose they are.
-    return f"{parent} {key}" if kind in ("name", "identifier") or fold(key) in _QUALIFIERS else key
+    whole = f"{parent} {key}"
+    inherits = kind in ("name", "identifier", "key") or fold(key) in _QUALIFIERS
+    return whole if inherits or (topic_of(whole) and not topic_of(key)) else key

@@ -2,16 +2,22 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import takewhile
+from typing import TypeAlias
 
 import regex
 
 from privacy import lexicon
-from privacy.detection import labels
+from privacy.detection import foreign, labels
 from privacy.folding import UNSPACED, fold, words
 from privacy.lexicon import PARTICLES, vocabulary
-from privacy.matching.forms import HONORIFIC, LEGAL_FORM
+from privacy.matching.forms import HONORIFIC
 
+Match: TypeAlias = "regex.Match[str]"
+Spans = Iterator[tuple[int, int]]
+
+KOREAN_FAMILIES = "김이박최정강조윤장임한오서신권황안송류홍"
 BUSINESS_WORDS = vocabulary("""
     Group Holdings Partners Associates Industries Enterprises Logistics Systems Solutions Services
     Technologies Technology Consulting Capital Ventures Bank Insurance Hospital Clinic University Institute
@@ -23,41 +29,31 @@ BUSINESS_WORDS = vocabulary("""
     Studios Publishing Telecom Aerospace Automotive Hotels Advisors Securities Trust College Academy
 """)
 _NOT_NAMES = vocabulary("""
-    north south east west best the a an in on of to no so do be he we us as at by or if it is new old key
-    page price field major low long white black green red brown gray grey day good start
+    north south east west best the a an in on of to no so do be he we us as at by or if it is new old key page
+    price field major low long white black green red brown gray grey day good start central national federal
+    general western eastern northern southern
 """)
 _LEAD_IN = vocabulary(
     "the a an dear hi hello from to for by at in on of and with per attn invoice call ask pay"
 )
 
-_WORD = (
+WORD = (
     r"(?:(?:Mc|Mac|De|Di|La|Le|[ODLdl]['’])?\p{Lu}[\p{Ll}\p{M}]+(?:-\p{Lu}?[\p{Ll}\p{M}]+)*"
     r"|(?:[OD]['’])?\p{Lu}[\p{Lu}\p{M}]+(?:-\p{Lu}{2,})*)"
 )
-_END = rf"(?![^\W_{UNSPACED}])"
-_START = rf"(?=\p{{Lu}})(?<![^\W_{UNSPACED}])"
-_PART = rf"(?:{_WORD}{_END}|\p{{Lu}}\.|\p{{Lu}}{_END})"
-_RUN = regex.compile(
-    rf"{_START}{_PART}(?:[ _\xa0](?:(?:{'|'.join(sorted(PARTICLES))}) ){{0,2}}{_PART}){{1,7}}"
-)
+END = rf"(?![^\W_{UNSPACED}])"
+START = rf"(?=\p{{Lu}})(?<![^\W_{UNSPACED}])"
+_PART = rf"(?:{WORD}{END}|\p{{Lu}}\.|\p{{Lu}}{END})"
+RUN = rf"{START}{_PART}(?:[ _\xa0](?:(?:{'|'.join(sorted(PARTICLES))}) ){{0,2}}{_PART}){{1,7}}"
+"""Two or more capitalised words or initials."""
+
 _TOKEN = regex.compile(r"[^ _\xa0]+")
-_LEGAL = regex.compile(rf" (?:{LEGAL_FORM}|(?:&|and) (?:Sons|Co\.?|Partners|Associates))(?![\w-])")
+_HONORIFIC = re.compile(HONORIFIC)
 _FIRM_BEFORE = regex.compile(
     rf"(?r)(?<![\w-])(?:\p{{Lu}}[\p{{L}}\p{{M}}\d'’-]*"
     rf"(?: | & | (?:{'|'.join(sorted(PARTICLES))}) )){{0,4}}\p{{Lu}}[\p{{L}}\p{{M}}\d'’-]*,?"
 )
-_CUED = regex.compile(
-    rf"\b(?:{HONORIFIC}\.?|Dear|Hi|Hello|[Nn]ame is|named(?: him| her)?|calls? me|I am|I'm"
-    rf"|[Ss]igned by|said|says|[Tt]hanks,?"
-    rf"|[Rr]egards,\s?|[Ss]incerely,\s?)\s(?!{HONORIFIC}\b)({_WORD}){_END}(?! \p{{Lu}})"
-)
-_INTRODUCED = regex.compile(
-    r"\b(?:(?:[Mm]y|[Hh]is|[Hh]er) (?:\w+ )?name is|calls me) (\p{Ll}+(?: \p{Ll}+){0,2})"
-)
-_EMPLOYER = regex.compile(
-    rf"\b(?:work(?:s|ed|ing)? (?:for|at)|employed (?:by|at)) ({_WORD}(?: {_WORD}){{0,3}}){_END}"
-)
-_PAIR = regex.compile(rf"{_START}(?<!\p{{Lu}}\w* )({_WORD}) ({_WORD}){_END}(?! \p{{Lu}})")
+_MAILBOX = re.compile(r"(?<!\w)\w+[._]\w+(?=@)")
 _PERSONAL_BEFORE = re.compile(
     r"(?:\b(?:[Cc]all|[Aa]sk|[Cc]ontact|Dear|Re:|(?:signed|approved|held|presented|paid) by|name of)"
     r"|\d:\d\d\]?) \Z"
@@ -67,8 +63,6 @@ _PERSONAL_AFTER = re.compile(
     r"|[|;,\t](?:19\d\d|200\d)-"
 )
 _SIGN_OFF = re.compile(r"(?i:regards|sincerely|faithfully),?\s+\Z")
-_WRAPPED = regex.compile(rf"(?<=[\p{{Ll}},] )({_WORD}) ?\n({_WORD})(?=[,.]| \p{{Ll}})")
-_INVERTED = regex.compile(rf"\"({_WORD}), ({_WORD})(?: \p{{Lu}}\.?)?\"")
 
 
 def _is_namelike(word: str) -> bool:
@@ -91,16 +85,33 @@ def _is_person(parts: list[str]) -> bool:
     return len(full) > 1 and not any(part.lower() in _NOT_NAMES for part in full[:-1])
 
 
-def _people(tokens: list["regex.Match[str]"]) -> Iterator[tuple[int, int]]:
+def is_public(text: str, start: int, end: int) -> bool:
+    """Whether a name is a well-known method's or program's, or is followed by a word such as `algorithm`."""
+    parts = words(text[start:end])
+    known = [lexicon.is_namesake(part) for part in parts]
+    if any(known) and all(
+        namesake or len(part) < 3 or (lexicon.is_common(part) and (n or not lexicon.is_proper(part)))
+        for n, (part, namesake) in enumerate(zip(parts, known, strict=True))
+    ):
+        return True
+    return bool(lexicon.NAMED_THING.match(text, end)) and not (parts[1:] and lexicon.is_proper(parts[0]))
+
+
+def _stands_for_somebody(text: str, start: int, end: int) -> bool:
+    return not is_public(text, start, end) and not lexicon.is_place(text[start:end])
+
+
+def _people(text: str, tokens: list[Match], language: str | None) -> Spans:
     """The stretches of a capitalised run that consist of names and initials."""
-    stretch: list[regex.Match[str]] = []
+    stretch: list[Match] = []
     for token in (*tokens, None):
         word = token[0] if token else ""
         initial = len(word.rstrip(".")) == 1
         if (
             token
             and (initial or word in PARTICLES or _is_namelike(word))
-            and not re.fullmatch(rf"{HONORIFIC}", word)
+            and not _HONORIFIC.fullmatch(word)
+            and not (language and word not in PARTICLES and foreign.is_word(language, text, *token.span()))
         ):
             stretch.append(token)
             continue
@@ -126,67 +137,79 @@ def _is_caption(word: str) -> bool:
     return labels.type_of(word) in ("organisation", "party", "identifier") and not lexicon.is_proper(word)
 
 
-def _firms(text: str, timeout: float) -> Iterator[tuple[int, int]]:
-    for form in _LEGAL.finditer(text, timeout=timeout):
-        if name := _FIRM_BEFORE.match(text, max(0, form.start() - 120), form.start(), timeout=timeout):
-            start = _without_lead_in(text, *name.span())
-            core = text[start : name.end()]
-            ambiguous = len(form[0]) <= 3 or form[0] == " Limited"
-            if core.lower() not in _LEAD_IN and not (
-                ambiguous and (core.isupper() or not _is_namelike(core))
-            ):
-                yield start, form.end()
+def firm(form: Match) -> Spans:
+    """The name before a legal form."""
+    text = form.string
+    if name := _FIRM_BEFORE.match(text, max(0, form.start() - 120), form.start()):
+        start = _without_lead_in(text, *name.span())
+        core = text[start : name.end()]
+        ambiguous = len(form[0]) <= 3 or form[0] == " Limited"
+        if core.lower() not in _LEAD_IN and not (ambiguous and (core.isupper() or not _is_namelike(core))):
+            yield start, form.end()
 
 
-def _half_ordinary(text: str, timeout: float) -> Iterator[tuple[int, int]]:
+def _tokens(run: Match) -> list[Match]:
+    constant = "_" in run[0] and run[0].isupper()
+    return [] if constant else list(_TOKEN.finditer(run.string, *run.span()))
+
+
+def business(run: Match) -> Spans:
+    text = run.string
+    if last := next((token for token in _tokens(run)[:0:-1] if token[0] in BUSINESS_WORDS), None):
+        before = [word for word in words(text[run.start() : last.start()]) if word not in _NOT_NAMES]
+        if any(_is_namelike(word) and not lexicon.is_place(word) for word in before):
+            start = _without_lead_in(text, run.start(), last.end())
+            if not is_public(text, start, last.end()) and not lexicon.is_place(text[start : run.end()]):
+                yield start, last.end()
+
+
+def people(run: Match) -> Spans:
+    text, tokens = run.string, _tokens(run)
+    if (spans := list(_people(text, tokens, None))) and not any(business(run)):
+        if language := foreign.language_at(text, run.start()):
+            spans = list(_people(text, tokens, language))
+        if not lexicon.is_place(run[0]):
+            yield from (span for span in spans if _stands_for_somebody(text, *span))
+
+
+def half_ordinary(pair: Match) -> Spans:
     """`Tilde Forsman` is written like `Pearson Correlation`, so only its surroundings make it a name."""
-    mailboxes = (
-        {fold(local) for local in re.findall(r"(?<!\w)\w+[._]\w+(?=@)", text)} if "@" in text else set()
+    text, (start, end) = pair.string, pair.span()
+    if pair[1].lower() in _LEAD_IN or not pair[0].istitle():
+        return
+    before = text[max(0, start - 16) : start]
+    cued = _PERSONAL_BEFORE.search(before) or _PERSONAL_AFTER.match(text, end) or not pair[0].isascii()
+    fits = (
+        (cued and any(map(_is_namelike, pair.groups())))
+        or (_SIGN_OFF.search(before) and not labels.type_of(pair[2]) and pair[2] != "Team")
+        or fold(pair[0]) in _mailboxes(text)
     )
-    for pair in _PAIR.finditer(text, timeout=timeout):
-        start, end = pair.span()
-        if pair[1].lower() in _LEAD_IN or not pair[0].istitle() or labels.type_of(pair[1]):
-            continue
-        before = text[max(0, start - 16) : start]
-        cued = _PERSONAL_BEFORE.search(before) or _PERSONAL_AFTER.match(text, end) or not pair[0].isascii()
-        if fold(pair[0]) in mailboxes or (
-            (cued and any(map(_is_namelike, pair.groups())))
-            or (_SIGN_OFF.search(before) and not labels.type_of(pair[2]) and pair[2] != "Team")
-        ):
+    if fits and not labels.type_of(pair[1]) and _stands_for_somebody(text, start, end):
+        language = foreign.language_at(text, start)
+        if not language or not any(foreign.is_word(language, text, *pair.span(n)) for n in (1, 2)):
             yield start, end
 
 
-def find(text: str, timeout: float) -> Iterator[tuple[str, int, int, float]]:
-    """The type, span and score of each name."""
-    yield from (("organisation", *span, 0.75) for span in _firms(text, timeout))
-    for run in _RUN.finditer(text, timeout=timeout):
-        tokens = list(_TOKEN.finditer(text, *run.span()))
-        if "_" in run[0] and run[0].isupper():
-            continue
-        last = max((n for n, token in enumerate(tokens) if token[0] in BUSINESS_WORDS), default=0)
-        before = words(text[run.start() : tokens[last].start()])
-        if any(lexicon.is_proper(word) or not lexicon.is_common(word) for word in before):
-            yield (
-                "organisation",
-                _without_lead_in(text, run.start(), tokens[last].end()),
-                tokens[last].end(),
-                0.6,
-            )
-        else:
-            yield from (("person", *span, 0.55) for span in _people(tokens))
-    yield from (("person", *span, 0.5) for span in _half_ordinary(text, timeout))
-    for match in _CUED.finditer(text, timeout=timeout):
-        if _is_namelike(match[1]) and match[1].lower() not in _NOT_NAMES:
-            yield "person", match.start(1), match.end(1), 0.45
-    for match in _INTRODUCED.finditer(text, timeout=timeout):
-        if name := " ".join(
-            takewhile(lambda word: _is_namelike(word) and word not in _NOT_NAMES, match[1].split())
-        ):
-            yield "person", match.start(1), match.start(1) + len(name), 0.45
-    for match in _EMPLOYER.finditer(text, timeout=timeout):
-        if lexicon.TECHNICAL.isdisjoint(words(match[1])):
-            yield "organisation", match.start(1), match.end(1), 0.46
-    for pattern, score in ((_INVERTED, 0.55), (_WRAPPED, 0.47)):
-        for match in pattern.finditer(text, timeout=timeout):
-            if _is_namelike(match[1]) and _is_namelike(match[2]) and _is_person([match[1], match[2]]):
-                yield "person", match.start(1), match.end(2), score
+@lru_cache(maxsize=1)
+def _mailboxes(text: str) -> set[str]:
+    return {fold(local) for local in _MAILBOX.findall(text)} if "@" in text else set()
+
+
+def is_lone_name(word: str) -> bool:
+    return _is_namelike(word) and word.lower() not in _NOT_NAMES
+
+
+def is_employer(name: str) -> bool:
+    return lexicon.TECHNICAL.isdisjoint(words(name)) and not is_public(name, 0, len(name))
+
+
+def introduced(match: Match) -> Spans:
+    if name := " ".join(takewhile(is_lone_name, match[1].split())):
+        yield match.start(1), match.start(1) + len(name)
+
+
+def two_words(match: Match) -> Spans:
+    """From the first group to the second, if both are names."""
+    pair, span = [match[1], match[2]], (match.start(1), match.end(2))
+    if all(map(_is_namelike, pair)) and _is_person(pair) and not all(map(lexicon.is_place, pair)):
+        yield from [span] * (not is_public(match.string, *span))

@@ -32,6 +32,15 @@ _CAPTION = re.compile(
 _CAPTION_ABOVE = re.compile(
     r"(?P<key>[^\W\d_][\w -]{0,30}): *\n(?P<value>(?:[^\n:：]|://){1,120})$", re.MULTILINE
 )
+_NAME_IS = r"""(?:[nN]ame|[kK]ey)["']?(?: ?[:=] ?["']?|>)"""
+_VALUE_IS = r"""(?:Parameter)?[vV]alue["']?(?: ?[:=] ?|>)"""
+_NAMED_VALUE = re.compile(
+    rf"""{_NAME_IS}(?:(?P<label>[\w.:/ -]{{1,60}})(?:["']|</\w+>)?,?\s{{0,80}}["'<]?{_VALUE_IS}"""
+    rf"""(?P<value>{_STRING}|[^\s"'<{{\[|>][^\n<,}}]{{0,400}})"""
+    r"""|(?P<tag>[\w.:/ -]{1,60})["']>(?P<content>[^<>\n]{1,400})</)"""
+    rf"""|value["']?[:=] ?(?P<first>{_STRING}),? ["']?{_NAME_IS}(?P<second>[\w.:/ -]{{1,60}})["'] ?/?[>}}]"""
+    r"""|- value: (?P<above>[^\n]{1,400})\n +name: ["']?(?P<below>[\w.-]{1,60})"""
+)
 _FRAME_HEADER = re.compile(r" *[\w.#%-]+(?: +[\w.#%-]+)+")
 
 Splitter = Callable[[str], list[str]]
@@ -80,16 +89,20 @@ def _header(line: str) -> tuple[str, list[str]] | None:
                 if len(cells) < 3
                 else 0
             )
-            if tables.header_score(cells) >= needed or (
-                not needed and cells[2:] and labels.is_caption(cells[0])
+            if (
+                tables.header_score(cells) >= needed
+                or cells[1:] == ["value"]
+                or (not needed and cells[2:] and labels.is_caption(cells[0]))
             ):
                 return mark, cells
     return None
 
 
-def _rows(lines: list[str], start: int, mark: str, width: int) -> Iterator[tuple[int, list[str]]]:
+def _rows(lines: list[str], start: int, mark: str, header: list[str]) -> Iterator[tuple[int, list[str]]]:
     """The rows under a header, each with the number of the line after it."""
-    number = start
+    number, width = start, len(header)
+    # Empty cells at the end of the header or of a row need no counterpart.
+    labelled = max((n + 1 for n, cell in enumerate(header) if cell), default=width)
     while number < len(lines):
         line, number = lines[number], number + 1
         if not line.strip() and (width < 3 or (number - start > 1 and not lines[number - 2].strip())):
@@ -105,7 +118,9 @@ def _rows(lines: list[str], start: int, mark: str, width: int) -> Iterator[tuple
         cells = _SPLITTERS[mark](line) if "\n" not in line or line.count('"') % 2 == 0 else []
         if mark == "  " and len(cells) == width + 1 and cells[0].isdigit():
             cells = cells[1:]  # The index of a data frame.
-        if len(cells) != width and not (mark == "\t" and width / 2 < len(cells) < width and len(cells) > 1):
+        if 1 < labelled <= len(cells) and not "".join(cells[width:]).strip():
+            cells = cells[:width]
+        elif len(cells) != width and not (mark == "\t" and width / 2 < len(cells) < width and len(cells) > 1):
             return
         yield number, cells
 
@@ -113,7 +128,7 @@ def _rows(lines: list[str], start: int, mark: str, width: int) -> Iterator[tuple
 def _separated(lines: list[str], start: int) -> Table:
     header = _header(lines[start]) if len(lines[start]) < 4000 else None
     try:
-        rows = list(_rows(lines, start + 1, header[0], len(header[1]))) if header else []
+        rows = list(_rows(lines, start + 1, *header)) if header else []
     except csv.Error:
         rows = []
     return ([header[1], *(cells for _, cells in rows)], rows[-1][0]) if header and rows else ([], start)
@@ -180,6 +195,16 @@ def _captions(text: str) -> Iterator[tuple[str, int, int]]:
         for match in _CAPTION.finditer(line[0]):
             if labels.type_of(match["key"]) not in ("party", "person") or not match["value"].islower():
                 yield match["key"], line.start() + match.start("value"), line.start() + match.end("value")
+
+
+def named_values(text: str) -> Iterator[tuple[str, str]]:
+    """Settings whose label is itself a value, as in Kubernetes, .NET, Maven and Hadoop."""
+    for match in (
+        _NAMED_VALUE.finditer(text) if "alue" in text or "<property" in text or "<entry" in text else ()
+    ):
+        value = (match["value"] or match["content"] or match["first"] or match["above"]).strip()
+        value = value[1:-1] if value[:1] in "\"'" and value[-1:] == value[:1] else value
+        yield match["label"] or match["tag"] or match["second"] or match["below"], html.unescape(value)
 
 
 def take_pairs(text: str, accept: Callable[[str, str], bool]) -> str:

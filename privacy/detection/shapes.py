@@ -1,11 +1,11 @@
 """Whether a value looks like what its label promises. `customer: unknown` holds nothing private."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from privacy import amounts, dates, lexicon
-from privacy.detection import labels
-from privacy.detection.names import BUSINESS_WORDS
+from privacy.detection import foreign, labels, secrets
+from privacy.detection.names import BUSINESS_WORDS, is_public
 from privacy.folding import is_unspaced, words
 from privacy.lexicon import PARTICLES
 from privacy.matching.forms import HONORIFIC, LEGAL_FORM
@@ -19,8 +19,8 @@ _PHONE = re.compile(r"\(?\+?[\d\s()./\-‐-―]{7,26}(?:(?:x|ext\.?) ?\d{1,6})?"
 _PROGRAM = re.compile(r"[{}<>\[\]=\\]|\w\(|^[$%*]|^[a-z_]+(?:[._][a-z_]+)+$")
 # Standards, places in a document, periods, measures and versions look like identifiers and are nobody's.
 _STANDARD = re.compile(
-    r"(?:iso|rfc|ieee|pep|rsa|windows|cp(?=\d))[-_ ]?\d{1,5}(?:-\d{1,4})?|[fc]y[-_ ]?(?:20)?\d\d"
-    r"(?:-\d\d|-?q\d)?"
+    r"(?:iso|iec|rfc|ieee|ansi|astm|nist|pep|rsa|windows|cp(?=\d)|cve|cwe|epsg)[-_ /]?\d{1,5}(?:-\d{1,7})?"
+    r"|[fc]y[-_ ]?(?:20)?\d\d(?:-\d\d|-?q\d)?"
     r"|(?:utf|sha|aes|base|u?int|float|latin|ipv|covid|icd|python|gpt|datetime|sheet|slide|table|section|page"
     r"|row|col|column|step|round|rid|image|line)[-_ ]?\d{1,3}(?:-?[a-z]{2,3})?|v?\d{1,3}(?:\.\d{1,3}){1,2}"
     r"|\d{4}[-_ ]?[qhwm]\d\d?|[qh][1-4][-_ ](?:fy)?\d{2,4}|x86[-_]64|0x[\da-f]{1,8}|\d+x\d+"
@@ -28,8 +28,16 @@ _STANDARD = re.compile(
     r"|(?:19|20)\d\d-[01]\d(?:-\d\d(?:[t ][\d:.]*z?)?)?|\d+\.\d+",
     re.IGNORECASE,
 )
+_PERIOD = re.compile(r"(?i)(?:[fc]y|[qh][1-4][-_ ]?)(?:20)?\d\d(?!\d)|20\d\d[-_ ]?[qh][1-4]")
+_CODE_LIKE = re.compile(r"\d{3}|[A-Z]-?\d\d|\d\D+\d|\d[A-Za-z]")
 _SESSION_LOG = re.compile(r"^rollout-|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\.jsonl$")
 _NOBODY = lexicon.vocabulary("No Not None Unknown All Other Team Desk Office Support Test Pending Various")
+_UNKNOWN = lexicon.vocabulary("unbekannt keine inconnu aucun desconocido ninguno sconosciuto onbekend okänd")
+_CAMEL = re.compile(r"\b[a-z]{2,}[A-Z]")
+_ABBREVIATIONS = re.compile(r"[A-Z]{1,3}(?:[-/][A-Z]{1,3})+")
+_UUID = re.compile(r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")
+_ROLES = "(?:Manager|Director|Analyst|Engineer|Officer|Assistant|Specialist|Consultant|President|Nurse)"
+_COLOUR = re.compile(r"#[\da-fA-F]{6}")
 _FILE = re.compile(r"[^/\\\n]{1,120}\.[A-Za-z]\w{1,4}")
 
 
@@ -40,9 +48,21 @@ def is_code(value: str) -> bool:
         return False
     if digits == len(value):
         return digits >= 5 and amounts.is_telling(value)
-    if " " in value and re.search("[a-z]{2}", value):
+    if (" " in value and re.search("[a-z]{2}", value)) or _is_variable(value):
         return False
     return len(value) >= 5 or (len(value) == 4 and digits == 3 and not value.endswith("00"))
+
+
+def _is_variable(value: str) -> bool:
+    """Ordinary words with a period or a small number: `Q3_2024_total`, `scenario_1`, `P1_POWER`."""
+    rest = _PERIOD.sub("", value)
+    if rest == value and value.islower():
+        rest = re.sub(r"(?<=[a-z]{3}_)20\d\d\b|\b20\d\d(?=_[a-z]{3})", "", value)
+    if _CODE_LIKE.search(rest):
+        return False
+    return (
+        rest != value or any(len(word) > 3 for word in words(rest)) or "_" in rest
+    ) and lexicon.is_ordinary(rest)
 
 
 def is_private_file(value: str) -> bool:
@@ -71,8 +91,11 @@ def _person(value: str) -> str | None:
         return None
     if is_unspaced(value):
         return "person" if len(value) <= 12 else None
-    if len(parts) == 1 and len(words(value)) > 1 and lexicon.is_ordinary(value):
-        return None  # `BuildCache`
+    if len(parts) == 1 and (foreign.is_german_noun(value) or value.lower() in _UNKNOWN):
+        return None
+    camel = (len(parts) == 1 and len(words(value)) > 1) or _CAMEL.search(value)
+    if camel and lexicon.is_ordinary(value):
+        return None  # `BuildCache`, `String lastName`
     long = [part for part in parts if len(part) > 1]
     plain = [part for part in long if lexicon.is_common(part) and not lexicon.is_proper(part)]
     if (
@@ -123,6 +146,10 @@ def _name(value: str) -> str | None:
         return _person(value) if " " in value else None
     if _is_business(value):
         return _organisation(value)
+    if lexicon.is_place(value):
+        return "location"
+    if is_public(value, 0, len(value)) or _ABBREVIATIONS.fullmatch(value):
+        return _identifier(value)
     if is_unspaced(value):
         return "person" if len(value) <= 5 else _organisation(value) and "name"
     parts = re.findall(r"[^\W\d_]{3,}", value)
@@ -150,6 +177,8 @@ def _location(value: str) -> str | None:
     """A well-known place is a trait; a village is as good as an address."""
     if not _TITLE.fullmatch(value) or len(value) < 3 or len(value.split()) > 5 or _PROGRAM.search(value):
         return None
+    if lexicon.is_place(value):
+        return "location"
     parts = words(value)
     if not all(lexicon.is_common(part) or lexicon.is_proper(part) or len(part) < 4 for part in parts):
         return "address"
@@ -161,16 +190,15 @@ def _amount(value: str) -> str | None:
     return "amount" if number and amounts.is_telling(number, value) else None
 
 
-def _credential(value: str) -> str | None:
-    if not 4 <= len(value) <= 4096 or re.search(
-        r"^[a-z]+:$|^[$<{%\[]\D|^[\w.]+[(\[]|^(.)\1+$|(?i:^your|xxxx)", value
-    ):
-        return None
-    if value.isalpha() or re.fullmatch(r"[A-Za-z_. -]+", value):
-        return (
-            "credential" if len(value) >= 8 and not lexicon.is_ordinary(value) and " " not in value else None
-        )
-    return None if " " in value and lexicon.is_ordinary(value) else "credential"
+def _key(value: str) -> str | None:
+    """A bare `key` is as often a record's. A UUID there is private, but may be no secret."""
+    if _UUID.fullmatch(value) or not re.search("[A-Z]", value):
+        return _identifier(value) if len(value) >= 20 and secrets.is_random(value) else None
+    return (
+        "credential"
+        if re.fullmatch(r"[\w+/=-]{20,}", value) and secrets.is_random(value)
+        else _identifier(value)
+    )
 
 
 def _identifier(value: str) -> str | None:
@@ -201,7 +229,11 @@ _SHAPES: dict[str, Callable[[str], str | None]] = {
     "location": _location,
     "nationality": _matching("nationality", r"[^\W\d_]{3,20}(?:[ -][^\W\d_]{2,20}){0,2}"),
     "job_title": _matching("job_title", r"[^\W\d_][\w ,'/&-]{2,70}"),
-    "title": _matching("job_title", rf"{HONORIFIC}\.?|[^\W\d][a-z ,'/-]{{3,60}}(?:[eo]r|ian|ist|ant)"),
+    "title": _matching(
+        "job_title",
+        rf"{HONORIFIC}\.?|[CS]?[EFOTV][OP]|[^\W\d][a-z ,'/-]{{3,60}}(?:[eo]r|ian|ist|ant)"
+        rf"|(?:[A-Z]\w+ ){{0,3}}{_ROLES}",
+    ),
     "age": _matching("age", r"\d{1,3}"),
     "url": _matching(
         "url", r"(?:https?://)?(?!localhost|127\.)[\w-]+(?:\.[\w-]+)*\.[^\W\d]{2,}(?:[:/?]\S*)?"
@@ -209,7 +241,10 @@ _SHAPES: dict[str, Callable[[str], str | None]] = {
     "ip_address": _matching(
         "ip_address", r"(?!127\.|0\.)\d{1,3}(?:\.\d{1,3}){3}|[\da-fA-F]{1,4}:[\da-fA-F:]{6,}"
     ),
-    "account": lambda value: _numbered("account")(value) or (_party(value) if _is_business(value) else None),
+    "account": lambda value: (
+        (not _COLOUR.fullmatch(value) and _numbered("account")(value))
+        or (_party(value) if _is_business(value) else None)
+    ),
     "government_id": _numbered("government_id"),
     "identifier": lambda value: "identifier" if _LETTER_CODE.fullmatch(value) else _identifier(value),
     "username": lambda value: (
@@ -217,7 +252,8 @@ _SHAPES: dict[str, Callable[[str], str | None]] = {
     ),
     "amount": _amount,
     "date_of_birth": lambda value: "date_of_birth" if len(value) < 36 and dates.readings(value) else None,
-    "credential": _credential,
+    "credential": lambda value: "credential" if secrets.is_credential(value) else None,
+    "key": _key,
     "file_name": lambda value: "file_name" if is_private_file(value) else None,
 }
 
@@ -226,3 +262,9 @@ def typed(promised: str | None, value: str) -> str | None:
     """The value's entity type, if it has the shape that a label of the promised type leads one to expect."""
     shape = _SHAPES.get(promised or "")
     return shape(value) if shape else None
+
+
+def all_typed(promised: str | None, values: Sequence[str]) -> list[str | None]:
+    """`typed` for a column."""
+    shape = _SHAPES.get(promised or "")
+    return list(map(shape, values)) if shape else [None] * len(values)

@@ -10,17 +10,29 @@ from privacy.values import Field
 
 Row = Sequence[str]
 _DATA = re.compile(r"@|\d{3}|^\W*\d+\W*$")
+_PERIOD = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_WORDED = re.compile(r"(?=.*(?:[a-z]{3}|[FC]Y|[QH][1-4]))(?!.*\d[ ,./-]+\d)(?!\d\d?\W)[\w ()%-]+")
+_SETTINGS = re.compile(r"(?i)(?:name|key|setting|parameter|variable|property|field|option) value")
 _HEADER_DEPTH = 15
 
 
+def _is_data(cell: str) -> bool:
+    """A period does not make a header data: `FY2025_target`, `salary 2024`."""
+    return bool(_DATA.search(cell)) and bool(
+        _DATA.search(_PERIOD.sub("", cell)) or not _WORDED.fullmatch(cell)
+    )
+
+
 def _is_label(cell: str) -> bool:
-    return not _DATA.search(cell) and (labels.type_of(cell) or fullnames.part_of(cell)) is not None
+    return not _is_data(cell) and bool(
+        labels.type_of(cell) not in (None, "key") or labels.topic_of(cell) or fullnames.part_of(cell)
+    )
 
 
 def header_score(row: Row) -> int:
     """How many cells are known labels. -1 if the row reads as data."""
     filled = [cell for cell in row if cell]
-    data = sum(len(cell) > 60 or bool(_DATA.search(cell)) for cell in filled)
+    data = sum(len(cell) > 60 or _is_data(cell) for cell in filled)
     known = sum(map(_is_label, filled))
     return -1 if data > known else known
 
@@ -59,6 +71,8 @@ def _captioned(row: Row) -> Iterator[Field]:
 
 
 def _columns(header: Row, rows: list[Row]) -> Iterator[Field]:
+    if len(header) > 1 and _SETTINGS.fullmatch(f"{header[0]} {header[1]}"):
+        yield from (Field(row[0], (row[1],)) for row in rows if row[1:] and row[1] and _is_label(row[0]))
     # A first row taken for a header may be data after all.
     yield Field("", tuple(cell for cell in header if cell and not _is_label(cell)))
     captions = {cell.lower() for cell in header}

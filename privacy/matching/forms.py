@@ -16,6 +16,9 @@ Form = Literal[
 ]  # fmt: skip
 """How a key was derived, which decides what else an occurrence must satisfy."""
 
+SUMS = frozenset({"amount", "pay"})
+"""`pay` is a salary or the like that is too round to count as an amount."""
+
 HONORIFIC = r"(?:Mr|Mrs|Ms|Miss|Mx|Dr|Prof|Sir|Dame|Herr|Frau|Mme|Mlle|Sr|Sra|Dott|Ing)"
 LEGAL_FORM = (
     r"(?:GmbH(?: & Co\.? KG(?:aA)?)?|AG|KGaA|KG|OHG|e\.V\.|e\.G\.|Inc\.?|Incorporated|L\.?L\.?C\.?"
@@ -31,7 +34,7 @@ _UNSPACED_LEGAL_FORM = (
 )
 _LEGAL = re.compile(rf",? (?i:{LEGAL_FORM})$|{_UNSPACED_LEGAL_FORM}")
 _TITLES = re.compile(rf"^(?i:{HONORIFIC}\.? )+|,? (?:Jr|Sr|II|III|IV|MD|PhD|DDS|DVM|Esq)\.?$")
-_EXTENSION = re.compile(r"\s*(?:x|ext\.?|#)\s*\d+$", re.IGNORECASE)
+EXTENSION = re.compile(r"\s*(?:x|ext\.?|#)\s*\d+$", re.IGNORECASE)
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 _SHORT = {
     "street": "st", "avenue": "ave", "road": "rd", "boulevard": "blvd", "drive": "dr", "lane": "ln",
@@ -40,10 +43,11 @@ _SHORT = {
     "strasse": "str",
 }  # fmt: skip
 _LONG = {short: long for long, short in _SHORT.items()}
-_STREET_WORD = re.compile(rf"str(?:asse)?\b|\b(?:{'|'.join([*_SHORT, *_LONG])})\b")
+STREET_WORD = re.compile(rf"str(?:asse)?\b|\b(?:{'|'.join([*_SHORT, *_LONG])})\b")
 _STREET_END = re.compile(r"[,\n]")
-_SECRET_TAIL = re.compile(r"(?<![A-Za-z\d])[A-Za-z\d]{16,128}$")
+SECRET_TAIL = re.compile(r"(?<![A-Za-z\d])[A-Za-z\d]{16,128}$")
 _HAS_UMLAUT = re.compile("[äöüøå]", re.IGNORECASE)
+RESPELT = re.compile("[äöüøåÄÖÜØÅ\u212b&]")
 _AMPERSAND = re.compile(r"(?<!GmbH )&", re.IGNORECASE)
 
 
@@ -86,7 +90,7 @@ def _phone(value: str) -> Iterator[tuple[str, Form]]:
     """The national number, without a country code or trunk prefix."""
     from phonenumbers import COUNTRY_CODE_TO_REGION_CODE
 
-    digits = fold(_EXTENSION.sub("", value))
+    digits = fold(EXTENSION.sub("", value))
     if value.lstrip("(").startswith(("+", "00")) or (len(digits) == 11 and digits[0] == "1"):
         yield digits, "phone"
         digits = digits.lstrip("0")
@@ -113,7 +117,7 @@ def _amount(value: str) -> Iterator[tuple[str, Form]]:
 
 
 def _respelled(address: str, table: dict[str, str]) -> str:
-    return _STREET_WORD.sub(lambda word: table.get(word[0], word[0]), address.casefold())
+    return STREET_WORD.sub(lambda word: table.get(word[0], word[0]), address.casefold())
 
 
 def _parts(entity: Entity) -> Iterator[str]:
@@ -152,7 +156,7 @@ def _is_role(local: str) -> bool:
     return lexicon.is_ordinary(local) and not all(len(part) == 1 or lexicon.is_proper(part) for part in parts)
 
 
-_DERIVED = {"person": _person, "phone": _phone, "amount": _amount}
+_DERIVED = {"person": _person, "phone": _phone, **dict.fromkeys(SUMS, _amount)}
 
 
 def code_of(entity: Entity) -> str:
@@ -184,7 +188,7 @@ def spellings(entity: Entity) -> list[Entity]:
 
 
 def forms(entity: Entity) -> set[tuple[str, Form]]:
-    return set().union(*map(_forms, spellings(entity)))
+    return set().union(*map(_forms, spellings(entity))) if RESPELT.search(entity.value) else _forms(entity)
 
 
 def _forms(entity: Entity) -> set[tuple[str, Form]]:
@@ -196,7 +200,7 @@ def _forms(entity: Entity) -> set[tuple[str, Form]]:
         found.update(form for form in derive(value) if form[0] != whole or form[1] in ("amount", "phone"))
     else:
         found.update((key, "part") for key in map(fold, _parts(entity)) if len(key) >= 5 and key != whole)
-    if entity.type == "credential" and (tail := _SECRET_TAIL.search(value[-130:])):
+    if entity.type == "credential" and (tail := SECRET_TAIL.search(value[-130:])):
         found.add((fold(tail[0])[:12], "opening"))
     if entity.type == "organisation" and " " in value and lexicon.is_rare(word := value.partition(" ")[0]):
         found.update([(fold(word), "word")] if word.isalpha() else [])

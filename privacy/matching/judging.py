@@ -7,7 +7,7 @@ from itertools import accumulate
 from privacy import amounts, lexicon
 from privacy.folding import fold, is_unspaced, words
 from privacy.matching import codes
-from privacy.matching.forms import HONORIFIC, Form, code_of
+from privacy.matching.forms import HONORIFIC, SUMS, Form, code_of
 from privacy.values import Entity, Hit, Kind
 
 NAMES = frozenset({"person", "organisation", "name", "address", "email", "file_name"})
@@ -111,7 +111,7 @@ def _is_everyday(value: str, spelled: str) -> bool:
 
 def _whole(entity: Entity, key: str, spelled: str) -> Kind | None:
     value = entity.value
-    if entity.type == "amount" and amounts.number_in(value):
+    if entity.type in SUMS and amounts.number_in(value):
         return None
     if key.isalpha() and _is_everyday(value, spelled):
         return None
@@ -145,7 +145,7 @@ def _amount(entity: Entity, text: str, start: int, end: int) -> Hit | None:
     meant = amounts.readings(amounts.number_in(entity.value) or "")
     if meant.isdisjoint(amounts.readings(re.sub(r"_(?=\d\d$)", ".", spelled))):
         return None
-    if not amounts.is_telling(spelled, text[max(0, start - 4) : end + 4]):
+    if entity.type != "pay" and not amounts.is_telling(spelled, text[max(0, start - 4) : end + 4]):
         return None
     return Hit(entity, "normalised", start, end)
 
@@ -165,6 +165,8 @@ def _is_lone_name(text: str, start: int, end: int) -> bool:
     spelled = text[start:end]
     if len(spelled) < 5 or not lexicon.is_rare(spelled) or text[start - 1 : start].isalpha():
         return False
+    if lexicon.NAMED_THING.match(text, end):
+        return False
     if not spelled.istitle():
         return spelled.isalpha() and _names_a_thing(text, start, end)
     beside = _NAME_BEFORE.search(text, max(0, start - 30), start), _NAME_AFTER.match(text, end)
@@ -174,6 +176,18 @@ def _is_lone_name(text: str, start: int, end: int) -> bool:
         for word in beside
         if word
     )
+
+
+def may_be_surname(text: str, start: int, end: int) -> bool:
+    """False only where `_surname` would be, whoever bears the name. It is asked once for all of them."""
+    given = _GIVEN_BEFORE.search(text, max(0, start - 60), start)
+    if given and (not given["middle"] or (given["middle"][0].isupper() and text[start].isupper())):
+        return True
+    return bool(_AFTER_HONORIFIC.search(text, max(0, start - 8), start) or _is_lone_name(text, start, end))
+
+
+def is_whole_word(text: str, start: int, end: int) -> bool:
+    return _is_edge(text, start, name=True) and _is_edge(text, end, name=True)
 
 
 def _surname(entity: Entity, text: str, start: int, end: int) -> Hit | None:

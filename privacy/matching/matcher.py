@@ -1,7 +1,6 @@
 """One pass over a text for all entities at once."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
@@ -12,13 +11,13 @@ from privacy import dates
 from privacy.folding import Skeleton, fold
 from privacy.matching.decoding import View, decoded, unescaped
 from privacy.matching.forms import Form, are_rivals, forms
-from privacy.matching.judging import judge
+from privacy.matching.judging import is_whole_word, judge, may_be_surname
+from privacy.matching.screening import possible
+from privacy.matching.traits import NEARBY as NEARBY
+from privacy.matching.traits import TRAITS as TRAITS
+from privacy.matching.traits import telling
 from privacy.values import KINDS, Entity, Hit
 
-TRAITS = frozenset({"location", "age", "nationality", "job_title"})
-"""Types that identify nobody alone. They count only within `NEARBY` characters of another private value."""
-
-NEARBY = 120
 LAYERS = 3
 """How many encodings deep a value is found."""
 
@@ -41,6 +40,7 @@ class Matcher:
         self._days: dict[dates.Day, list[Entity]] = {}
         self._keys: dict[str, list[tuple[Entity, Form]]] = {}
         self._told: dict[str, list[tuple[Entity, Form]]] = {}
+        self._besides_surnames: dict[str, list[tuple[Entity, Form]]] = {}
         for entity in self.entities:
             for key, form in forms(entity):
                 self._keys.setdefault(key, []).append((entity, form))
@@ -68,15 +68,7 @@ class Matcher:
 
     def find(self, text: str) -> list[Hit]:
         """Every occurrence in order. Where spellings of one entity overlap, the best kind stands for them."""
-        hits = self.occurrences(text)
-        starts = [hit.start for hit in hits if hit.entity.type not in TRAITS]
-        ends = sorted(hit.end for hit in hits if hit.entity.type not in TRAITS)
-        return [
-            hit
-            for hit in hits
-            if hit.entity.type not in TRAITS
-            or bisect_left(starts, hit.end + NEARBY) > bisect_left(ends, hit.start - NEARBY)
-        ]
+        return telling(self.occurrences(text), text)
 
     def occurrences(self, text: str) -> list[Hit]:
         """As `find`, but with the traits that stand alone too."""
@@ -113,13 +105,23 @@ class Matcher:
             self._told[key] = [entry for entry in listed if entry[1] not in _LOOSE] if shared else listed
         return self._told[key]
 
+    def _judged(self, key: str, text: str, start: int, end: int) -> Iterator[Hit]:
+        listed = self._told_by(key)
+        if len(listed) > 1 and key.isalpha():
+            # Thousands of people may be called Hall, and a text may say `shall` or `hall` as often.
+            if key not in self._besides_surnames:
+                self._besides_surnames[key] = [entry for entry in listed if entry[1] != "surname"]
+            if len(key) < 12 and not is_whole_word(text, start, end):
+                return
+            if not may_be_surname(text, start, end):
+                listed = self._besides_surnames[key]
+        yield from filter(None, (judge(entity, key, form, text, start, end) for entity, form in listed))
+
     def _plain(self, text: str) -> Iterator[Hit]:
         skeleton = Skeleton(text)
         for key, end in self._occurring_keys(skeleton.text):
             if span := skeleton.span(end - len(key), end):
-                yield from filter(
-                    None, (judge(entity, key, form, text, *span) for entity, form in self._told_by(key))
-                )
+                yield from self._judged(key, text, *span)
         for start, end, days in dates.find(text) if self._days else ():
             yield from (
                 Hit(entity, "normalised", start, end) for day in days for entity in self._days.get(day, ())
@@ -168,8 +170,11 @@ def merged(hits: Iterable[Hit]) -> list[Hit]:
     return groups
 
 
-def batched(entities: Iterable[Entity]) -> Iterator[Matcher]:
-    """Matchers that cover any number of entities between them, in bounded memory."""
-    remaining = iter(entities)
+def batched(entities: Iterable[Entity], text: str | None = None) -> Iterator[Matcher]:
+    """Matchers that cover any number of entities between them, in bounded memory.
+
+    Given the `text` that they will search, they leave out most of the entities that it cannot hold.
+    """
+    remaining = iter(entities if text is None else possible(entities, text, LAYERS))
     while batch := list(islice(remaining, _BATCH)):
         yield Matcher(batch)

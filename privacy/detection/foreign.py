@@ -1,0 +1,59 @@
+"""Capitalised words that are only ordinary ones of the language around them."""
+
+import re
+import runpy
+from functools import cache
+from importlib.metadata import distribution
+
+from privacy import lexicon
+
+_LANGUAGES = ("de", "nl", "fr", "es", "pt", "it", "sv", "da", "pl")
+_AROUND = 250
+_ENGLISH = re.compile(r" (?:the|and|with|that|from|this|you|will|have) ")
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_ARTICLE = (
+    r"(?:[Dd](?:er|ie|as|en|em|es)|(?:[Kk]?[Ee]in|[Uu]nser|[MmSs]ein|[Ii]hr|[Dd]ies|[Jj]ed)(?:e[mnrs]?)?"
+    r"|zu[mr]|[iIaA]m|vom|beim)"
+)
+_AFTER_ARTICLE = re.compile(rf"\b{_ARTICLE} (?:[a-zäöüß]+e[mnrs]? )?\Z")
+_GERMAN_WORD = re.compile(
+    r"\w{4,}(?:ung|heit|keit|schaft|tion|tät|nis)(?:en|se)?|\w{3,}(?:ig|lich|isch|bar|ell|end|iert|st)e[mnrs]?"
+)
+_SALUTATIONS = lexicon.vocabulary("""
+    liebe lieber sehr herzlichen freundliche beste guten schöne bonjour cher chère bien merci hola estimado
+    estimada saludos buenos buenas olá prezado prezada gentile cordiali distinti geachte vriendelijke hej
+""")
+
+
+@cache
+def _function_words() -> dict[str, frozenset[str]]:
+    # spaCy's lists are run as files, since importing a language builds its whole tokeniser.
+    locate = distribution("spacy").locate_file
+    lists = {code: runpy.run_path(str(locate(f"spacy/lang/{code}/stop_words.py"))) for code in _LANGUAGES}
+    return {code: frozenset(module["STOP_WORDS"]) for code, module in lists.items()}
+
+
+def language_at(text: str, at: int) -> str | None:
+    """The language around a place in a text, by its function words. None for English and for no prose."""
+    start, end = max(0, at - _AROUND), at + _AROUND
+    if _ENGLISH.search(text, start, end):
+        return None
+    own = {word for word in _WORD.findall(text[start:end]) if word.islower() and not lexicon.is_common(word)}
+    count, code = max((len(own & known), code) for code, known in _function_words().items())
+    return code if count >= 2 else None
+
+
+def is_german_noun(word: str) -> bool:
+    return len(word) > 7 and bool(_GERMAN_WORD.fullmatch(word)) and not lexicon.is_proper(word)
+
+
+def is_word(language: str, text: str, start: int, end: int) -> bool:
+    """Whether `text[start:end]` is a word of that language. German capitalises every noun."""
+    word = text[start:end]
+    if lexicon.is_proper(word) and not lexicon.is_common(word):
+        return False
+    if word.lower() in _function_words()[language] or word.lower() in _SALUTATIONS:
+        return True
+    return language == "de" and bool(
+        is_german_noun(word) or _AFTER_ARTICLE.search(text, max(0, start - 40), start)
+    )
