@@ -44,7 +44,7 @@ _EPONYMS = vocabulary("""
 # Programs, and the people whom methods are named after. With no given names here, `Odette Gantt` is somebody.
 _NAMESAKES = vocabulary("""
     akaike altman bayes bayesian bellman benjamini bernoulli bessel bezier bland boltzmann bonferroni boole
-    breusch broyden butterworth cauchy celsius chebyshev cholesky coriolis cronbach darcy delaunay dijkstra
+    breusch broyden butterworth cauchy celsius chebyshev cholesky coriolis cronbach delaunay dijkstra
     dirac dirichlet doppler durbin euclid euclidean euler fahrenheit fibonacci fokker fourier frobenius gantt
     gauss gaussian gibbs gini golay goldfarb gompertz granger hadamard hamming hastings hausdorff haversine
     hellman diffie herfindahl hermite hessian hilbert hirschman hochberg hodrick holt hough huffman ishikawa

@@ -62,6 +62,7 @@ class Detector:
             entity
             for entity in self._entities(Document("", text), engine, custom)
             if entity.type == "credential"
+            and not text.endswith(".svg?token=", 0, entity.offset or 0)  # A badge's is made to be shown.
             and (entity.rule == "config" or (len(entity.value) >= 8 and secrets.stands_out(entity.value)))
         ]
 

@@ -85,14 +85,14 @@ def _is_person(parts: list[str]) -> bool:
     return len(full) > 1 and not any(part.lower() in _NOT_NAMES for part in full[:-1])
 
 
+def _is_nobodys_name(word: str) -> bool:
+    return lexicon.is_namesake(word) or (lexicon.is_common(word) and not lexicon.is_proper(word))
+
+
 def is_public(text: str, start: int, end: int) -> bool:
     """Whether a name is a well-known method's or program's, or is followed by a word such as `algorithm`."""
     parts = words(text[start:end])
-    known = [lexicon.is_namesake(part) for part in parts]
-    if any(known) and all(
-        namesake or len(part) < 3 or (lexicon.is_common(part) and (n or not lexicon.is_proper(part)))
-        for n, (part, namesake) in enumerate(zip(parts, known, strict=True))
-    ):
+    if parts and lexicon.is_namesake(parts[0]) and all(map(_is_nobodys_name, parts[1:])):
         return True
     return bool(lexicon.NAMED_THING.match(text, end)) and not (parts[1:] and lexicon.is_proper(parts[0]))
 

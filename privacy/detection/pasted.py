@@ -77,6 +77,8 @@ _SPLITTERS: dict[str, Splitter] = {
 def _header(line: str) -> tuple[str, list[str]] | None:
     for mark, split in _SPLITTERS.items():
         if mark in line.strip() and len(cells := [cell.strip() for cell in split(line)]) > 1:
+            if mark in ",;" and not any(cells[1:]):
+                return None  # An item of a list, or a statement.
             if any(_CELL_IN_CODE.search(cell) and cell != "#" for cell in cells) or re.search("[\"']:", line):
                 return None
             # A comma and a space is a sentence's, unless the words are labels.

@@ -18,12 +18,19 @@ _BLANKED = re.compile(
     r"|(?i:x{4}|^(?:\w{1,5}[-_])?(?:your|insert|replace|enter|paste)[-_ ])|^your|EXAMPLE(?:KEY)?$"
 )
 _CODE = re.compile(
-    r"^[a-z]+:$|^[\w.]+[(\[](?:$|[\"']|[\w.]*[)\],])|^[a-z_]+(?:\.[A-Za-z_]+)+\d?$"
-    r"|^(?:~|\.{1,2}|/[a-z]+)/[\w./-]+$|^[A-Z]:\\|^[a-z]+://|^arn:|^[\w/-]+\.(?:json|ya?ml|txt|pem|key|env|py|md)$"
+    r"^[a-z]+:$|^[\w.]+[(\[](?:$|[\"']|[\w.]*[)\],])|^[a-z_]+\d?(?:_[a-z_]+)?(?:[./][A-Za-z_]+\d?[A-Z_]*)+[)}]?$"
+    r"|^[(\[\"'`]+[A-Za-z_]+[\"'`)\],]*$|^[a-z_]+[)}]$|^\{\w+\}| = |^\w+: \w+$|<[\w -]+>|\]\(|`.*`"
+    r"|^(?:~|\.{1,2}|/[a-z]+)/[\w./-]+$|^[A-Z]:\\|^[a-z]+://|^arn:"
+    r"|^[\w/-]+\.(?:json|ya?ml|txt|pem|key|env|py|md)$"
 )
 _NUMBER = re.compile(
     r"[\^~<>=! v]*\d+(?:\.[\dx*]+)+(?:[-+.]?[a-z]+\.?\d*)?(?:, ?[<>=!]+[\d.]+)*"
     r"|[\^~<>=]+\d+|\d{4}-\d\d-\d\d.*"
+)
+# `base64-encoded`, `SHA-256`, `api_key_v2` and `ZeroQuota`, but not `heron47x`.
+_TERM = re.compile(
+    r"(?i:(?:base|sha|utf|aes|[hr]s|oauth|md|argon|pbkdf)-?\d+\w*)(?:[-_][a-z]+)*"
+    r"|[A-Za-z]+\d?(?:[_/. -](?:[A-Za-z]+\d?|\d))+|\d+-[a-z]+|[A-Za-z][a-z]+(?:[A-Z][a-z]+)+"
 )
 _PASSPHRASE = re.compile(r"[A-Za-z]{3,}(?:-[A-Za-z]{3,}){2,}")
 _KIND_CHANGE = re.compile(r"(?=[a-z][A-Z\d]|[A-Z]\d|\d[A-Za-z])")
@@ -85,9 +92,4 @@ def stands_out(value: str) -> bool:
         return False
     if _PASSPHRASE.fullmatch(value):
         return all(len(part) > 3 for part in parts) and lexicon.TECHNICAL.isdisjoint(parts)
-    # `base64-encoded`, `SHA-256` and `api_key_v2`, but not `heron47x`.
-    return not re.fullmatch(
-        r"(?i:(?:base|sha|utf|aes|[hr]s|oauth|md|argon|pbkdf)-?\d+\w*)(?:[-_][a-z]+)*", value
-    ) and not (
-        re.fullmatch(r"[A-Za-z]+(?:[_/ -](?:[A-Za-z]+\d?|\d))+|\d+-[a-z]+", value) and not is_random(value)
-    )
+    return is_random(value) or not _TERM.fullmatch(value)

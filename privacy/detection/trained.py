@@ -173,7 +173,7 @@ def _joined(line: str, tokens: dict[int, tuple[str, float]], base: int) -> list[
         if last and _continues(kind, line, last[2], word.start()):
             found[-1] = kind, last[1], word.end(), max(score, last[3])
         elif kind:
-            found.append((kind, *word.span(), score))
+            found.append((kind, word.start(), word.end(), score))
     # Below the rules that have a checksum or a label, and above those that guess at names.
     return [(kind, start, end, round(0.7 * score, 2)) for kind, start, end, score in found if score >= _SURE]
 
@@ -195,7 +195,7 @@ def load(name: str) -> Model:
 
 def find(model: Model, text: str) -> Iterator[Named]:
     """The model's names, and the halves of a full name where they stand alone in the same text."""
-    halves = set()
+    halves: set[str] = set()
     for kind, start, end, score in _read(model, text):
         if kind == "person":
             before = _INITIALS_BEFORE.search(text, max(0, start - 12), start)
@@ -205,7 +205,7 @@ def find(model: Model, text: str) -> Iterator[Named]:
         yield kind, start, end, score
     for word in _LONE_WORD.finditer(text) if halves else ():
         if word[0] in halves and not lexicon.is_common(word[0]):
-            yield "person", *word.span(), 0.45
+            yield "person", word.start(), word.end(), 0.45
 
 
 def _read(model: Model, text: str) -> Iterator[Named]:

@@ -68,7 +68,9 @@ def test_a_providers_key_needs_no_label(detector, token):
         "credentials: ./keys/service.json\nauth: https://login.example.com/v2\nsecret: /run/secrets/db",
         'pad_token = "<pad>"\neos_token = "</s>"\nkey = "customer_id_2024"',
         "password: the password of the user\ntoken: Optional[str] = None",
-        "APACHECOMMONSLANG is a library",
+        "api_key: os.environ/OPENAI_API_KEY\nsecret: Final = os.getenv(name)\nsecret_id: str, x: int",
+        "FIELDS = [\n    'secrets',\n    'stop_signal',\n    'workdir',\n]",
+        'load_tiktoken("cl100k_base"); headers = {"X-Token": self.vault_token}',
     ],
 )
 def test_what_only_stands_for_a_credential_is_none(detector, text):

@@ -81,6 +81,7 @@ def test_a_label_makes_a_value_sensitive(detector, name, private, outgoing, expe
             "| Name | DOB | |\n|---|---|\n| Lenka Drobnic | 1979-02-11 |",
             {"Lenka Drobnic", "1979-02-11"},
         ),
+        ("a.txt", "Name: Aria Volterra\nask J. Pearson", {"Aria Volterra", "J. Pearson"}),
         ("a.json", '{"name": "Portable Speaker"}', {"Portable Speaker"}),
         ("a.ts", 'const a = {"name": "Portable Speaker", "owner": "Marta Okafor"}', {"Marta Okafor"}),
     ],

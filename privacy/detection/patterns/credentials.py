@@ -15,6 +15,7 @@ _IN_PROSE = (
     r"""|(?P<value>[^\s"'`]{4,512}(?<![.,;)*])))"""
 )
 _SECRET = r"(?i:pass(?:word|wd|phrase|code)?|pwd|secret|token|(?:api|access|secret|private|license)[-_]?key)"
+_OWN_WORD = r"(?<![A-Za-z](?=[a-z]))"
 _SPOKEN = (
     r"(?i:pass(?:word|phrase|code)|pwd?|(?:api|access|secret|licen[cs]e|wi-?fi) key|token|secret|pin"
     r"|passwort|kennwort|mot de passe|contraseña|senha|wachtwoord|lösenord|пароль)"
@@ -32,8 +33,8 @@ _PASSWORD_FLAGS = {
     r"smbclient|rpcclient": r"-U ?[^\s%]+%",
     r"sqlplus|expdp|impdp": r"\w+/(?=[^\s@]+@)",
 }
+# Artifactory's is left out: two capitals are its whole prefix, and any base64 holds them.
 _PROVIDERS = {
-    "artifactory": "ArtifactoryDetector",
     "aws": "AWSKeyDetector",
     "azure_storage_key": "AzureStorageKeyDetector",
     "discord": "DiscordBotTokenDetector",
@@ -78,24 +79,21 @@ def _spoken(word: "regex.Match[str]") -> Iterator[Span]:
 def maintained() -> Iterator[Rule]:
     """detect-secrets' patterns, without its scanner, which can send a key to its provider to verify it."""
     for module, detector in _PROVIDERS.items():
-        for pattern in resolve_name(f"detect_secrets.plugins.{module}:{detector}")().denylist:
-            # Those that need a keyword nearby are left to our labels.
-            if ".{0," not in pattern.pattern:
-                # They say that a line holds a key, and some take in its surroundings or leave off its end.
-                core = re.sub(r"^\(\?:\\s[^)]*\)|\(\?:\\s[^)]*\)$|\(\?!\\w\)$", "", pattern.pattern)
-                core = f"(?i:{core})" if pattern.flags & re.IGNORECASE else core
-                name, core = ("AccountKey=", core[11:]) if core.startswith("AccountKey=") else ("", core)
-                yield Rule(
-                    id=f"detect-secrets:{module}",
-                    type="credential",
-                    pattern=rf"(?<![A-Za-z\d+]){name}(?P<value>(?:{core})[\w-]*+)",
-                    score=0.99,
-                    check=lambda value: is_random(value) and not is_placeholder(value),
-                    needs=name + re.sub(r"\{(\d\d+)(?:,\d*)?\}.*", "{8}", core)
-                    if "(?i" not in core
-                    else "xox|hooks",
-                    reach=1200,
-                )
+        patterns = resolve_name(f"detect_secrets.plugins.{module}:{detector}")().denylist
+        # Those that look for a keyword nearby are left to our labels.
+        for pattern in (pattern for pattern in patterns if ".{0," not in pattern.pattern):
+            case = "(?i)" * bool(pattern.flags & re.IGNORECASE)
+            # They only say that a line holds a key, so one may take in its name or leave off its end.
+            name, key = re.findall(r"^(\w+=|)(.*)", pattern.pattern)[0]
+            yield Rule(
+                id=f"detect-secrets:{module}",
+                type="credential",
+                pattern=rf"{case}(?<![A-Za-z\d+]){name}(?P<value>(?:{key})[\w-]*+)",
+                score=0.99,
+                check=lambda value: is_random(value) and not is_placeholder(value),
+                needs=case + re.sub(r"\{\d\d+(?:,\d*)?\}.*", "{8}", pattern.pattern),
+                reach=1200,
+            )
 
 
 RULES = (
@@ -190,7 +188,8 @@ RULES = (
         id="password-assigned",
         description="What a variable, a property or a header whose name says that it is secret is set to.",
         type="credential",
-        pattern=rf"(?<![A-Za-z](?=[a-z])){_SECRET}(?:[\"']\]?)?(?:: ?[sS]tr(?:ing)?)? *(?::=|=>|=(?!=)|:(?!:)) *"
+        pattern=rf"{_OWN_WORD}{_SECRET}(?:[\"']\]?)?(?:: ?[sS]tr(?:ing)?)?"
+        r" *(?::=|=>|=(?!=)|:(?!:)) *"
         r"(?|\"(?P<value>[^\"\n]{4,512})\"|'(?P<value>[^'\n]{4,512})'"
         r"|(?P<value>[^\s\"'`,;()]{6,512}+)(?!\())",
         score=0.85,
@@ -244,7 +243,8 @@ RULES = (
         id="password-in-statement",
         description="A password in SQL, or given to a call after its own name or a user's.",
         type="credential",
-        pattern=rf"(?:(?i:identified (?:with \w+ )?by|\bpassword) |{_SECRET}(?:\(|[\"'], ?(?<=\(\S+ ?))"
+        pattern=rf"(?:(?i:identified (?:with \w+ )?by|\bpassword) |{_OWN_WORD}{_SECRET}"
+        r"(?:\(|[\"'], ?(?<=\(\S+ ?))"
         r"|(?:login|[aA]uth ?=? ?|Credentials?)\([\"'][^\"'\n]{1,80}[\"'], ?)"
         r"(?P<q>[\"'])(?P<value>[^\s\"']{4,256})(?P=q)(?!, ?[\"'])",
         score=0.9,
