@@ -9,17 +9,18 @@ import os
 import re
 
 _COMMON = """
-    a access account after again all allowed an and any api are arguments as assistant at auth available bad
-    balance be been before block blocks body but by call calls can cannot check choice code completion
-    content context could credit current data does empty enable enabled error exceed exceeded exceeds
-    expected failed field filter for format found from function has have header id in input instead
-    insufficient internal invalid is it its json key large least length less limit list long max maximum
-    message messages minimum missing mode model more most must name no not now number object of on one only
-    option or other output parameter parameters per please policy position prompt property provider quota
-    range rate reason reasoning refusal request requested required requires resource response result role
-    safety schema seed server service set should stream string support supported system temperature text
-    than that the thinking this to token tokens too tool tools try type unavailable unexpected unknown
-    unsupported use used user valid value was when which with you your
+    a aborted access account after again all allowed an and any api are argument arguments as assistant at
+    auth authentication available bad balance be been before billing block blocks body but by call calls can
+    cannot check choice code completion content context could credit current data denied does empty enable
+    enabled error exceed exceeded exceeds exhausted expected failed field filter flagged for format found
+    from function has have header id in incomplete input inspection instead insufficient internal invalid is
+    it its json key large least length less limit list long malformed max maximum message messages minimum
+    missing mode model moderation more most must name network no not now number object of on one only option
+    or other output overloaded parameter parameters per permission please policy position prohibited prompt
+    property provider quota range rate reason reasoning refusal request requested required requires resource
+    response result role safety schema seed sensitive server service set should stream string support
+    supported system temperature text than that the thinking this timeout to token tokens too tool tools try
+    type unavailable unexpected unknown unsupported use used user valid value was when which with you your
 """
 _VOCABULARY = frozenset(_COMMON.split())
 _SHOWN = 300

@@ -110,7 +110,7 @@ def test_a_cli_solves_a_task_with_a_skill_despite_passing_faults(tmp_path, harne
     assert counted == (3, 3 * PROMPT, 3 * CACHED, 3 * COMPLETION)
     assert usage.cost_usd == pytest.approx(3 * (600 * 2 + 400 * 1 + 50 * 10) / 1e6)
     assert json.loads((RunStore(tmp_path).folder / "spent.json").read_text())["by_role"] == {
-        "agent": pytest.approx(usage.cost_usd)
+        "agent": pytest.approx(usage.cost_usd + (128_000 * 2 + 8192 * 10) / 1e6)  # With the cut stream.
     }
 
     acts = [step for step in steps if step.source == "agent"]
@@ -174,3 +174,16 @@ def test_a_poor_ending_is_a_scored_failure(tmp_path, harness, answer, changes, r
     with streaming(answer) as server:
         done = attempt(tmp_path, server, harness, **changes)
     assert (done.trial.ending.reason, done.trial.verdict.reward) == (reason, 0)
+
+
+@pytest.mark.parametrize(
+    ("harness", "context"), [("claude-code", 40_192), ("qwen-code", 64_192), ("kimi-code", 65_536)]
+)
+def test_a_cli_has_room_to_work_in_a_context_that_is_accepted(tmp_path, harness, context, monkeypatch):
+    def answer(request):
+        monkeypatch.setattr("tests.clis.streams.PROMPT", len(json.dumps(request)) // 4)
+        return runs("seq 1500", "echo more")(request)
+
+    with streaming(answer) as server:
+        done = attempt(tmp_path, server, harness, spec={"context_tokens": context})
+    assert (done.trial.ending.reason, len(server.requests)) == ("finished", 3)

@@ -12,8 +12,11 @@ class KimiCode(Cli):
     smallest_context = 28_000
 
     def launch(self, instruction: str, spec: ModelSpec) -> Launch:
+        # It summarises once only this much is free. Its own 50,000 leaves a small context no room to work.
+        reserve = min(50_000, max(1000, (spec.context_tokens - self.smallest_context) // 2))
         return Launch(
             arguments=[f"--prompt={instruction}", "--output-format=stream-json"],
+            files={"config.toml": f"[loop_control]\nreserved_context_size = {reserve}\n"},
             env={
                 "KIMI_CODE_HOME": HOME,
                 "KIMI_MODEL_BASE_URL": GATEWAY,
