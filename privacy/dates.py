@@ -42,6 +42,7 @@ DATE = (
 # A look-ahead, so that a candidate that proves to be no date does not hide one that overlaps it.
 _CANDIDATE = re.compile(rf"(?=({DATE}))", re.IGNORECASE)
 _DATE = re.compile(DATE, re.IGNORECASE)
+ISO = re.compile(r"((?:19|20)\d\d)-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])")
 _YEAR = re.compile(r"\d\d(?:(?<=19|20)\d\d|(?<=[./-]\d\d|[^\W\d_]\d\d| \d\d)(?!\d))")
 
 
@@ -63,6 +64,8 @@ def _orders(text: str) -> list[tuple[str, str, str]]:
 
 def readings(text: str) -> set[Day]:
     """Each (year, month, day) that the start of a text may mean. `01/02/1990` has two readings."""
+    if iso := ISO.fullmatch(text):
+        return {(int(iso[1]), int(iso[2]), int(iso[3]))}
     match = _DATE.match(text)
     return {
         (full_year, int(month), int(day))

@@ -15,6 +15,8 @@ UNSPACED = "\u0e00-\u0eff\u1100-\u11ff\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud
 is_unspaced = re.compile(f"[{UNSPACED}]").match
 _CASE_CHANGE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=\D)(?=\d)|(?<=\d)(?=\D)")
 _ASCII_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_WIDE = re.compile("[！-～]")
+_NARROW = {code: code - 0xFEE0 for code in range(ord("！"), ord("～") + 1)}
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -53,6 +55,11 @@ def fold(text: str) -> str:
     if text.isascii():  # Several times quicker as bytes.
         return text.encode().translate(None, _PUNCTUATION).lower().decode()
     return text.translate(_FOLDED)
+
+
+def narrow(text: str) -> str:
+    """Full-width ASCII as plain ASCII, character for character. The very same text if it has none."""
+    return text.translate(_NARROW) if not text.isascii() and _WIDE.search(text) else text
 
 
 def words(text: str) -> list[str]:

@@ -25,6 +25,9 @@ class Entity:
     source: str = field(default="", compare=False, repr=False)
     """The name of that document."""
 
+    def __hash__(self) -> int:
+        return hash(self.value)
+
     @property
     def placeholder(self) -> str:
         return f"[{self.type.upper()}]"

@@ -7,40 +7,49 @@ from pathlib import Path
 
 from tabulate import tabulate
 
-from benchmarks.audit import planted, real, speed, synthetic
+from benchmarks.audit import planted, prose, real, speed, synthetic, tasks, vaults
 from benchmarks.audit.systems import Row, System, ours, stock
 
-PARTS = ("scaling", "real", "synthetic", "planted", "speed")
+PARTS = ("scaling", "real", "tasks", "vaults", "prose", "synthetic", "planted", "speed")
+NEEDS = {
+    "real": "real_cases.tar.xz",
+    "tasks": tasks.FOLDER,
+    "vaults": vaults.FOLDER,
+    "prose": prose.FOLDER,
+    "synthetic": "synth_dataset_v2.json.xz",
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.audit", description=__doc__)
-    parser.add_argument("data", nargs="?", type=Path, default=Path(), help="the folder of the two data sets")
+    parser.add_argument("data", nargs="?", type=Path, default=Path(), help="the folder of the data sets")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--half", choices=("held-out", "tuning"), default="held-out")
-    parser.add_argument("--sm", default="en_core_web_sm", help="the small spaCy pipeline's name or folder")
-    parser.add_argument("--lg", default="en_core_web_lg", help="the large one's")
-    parser.add_argument(
-        "--default-only", action="store_true", help="leave out whatever needs a spaCy pipeline"
-    )
+    parser.add_argument("--ner", nargs="+", default=[], help="trained models to measure beside the default")
+    parser.add_argument("--stock", help="the spaCy pipeline with which to measure stock Presidio too")
     args = parser.parse_args()
-    for part, name in (("real", "real_cases.tar.xz"), ("synthetic", "synth_dataset_v2.json.xz")):
-        if part in args.only and not (args.data / name).exists():
-            parser.error(f"{args.data / name} is missing; give the folder that holds it")
+    for part in args.only:
+        if part in NEEDS and not (args.data / NEEDS[part]).exists():
+            parser.error(f"{args.data / NEEDS[part]} is missing; give the folder that holds it")
+    if "speed" in args.only and not args.stock:
+        parser.error("the part `speed` needs --stock, such as --stock en_core_web_sm")
 
     @cache
     def systems() -> list[System]:
-        return [ours()] if args.default_only else [ours(), ours(args.lg), stock(args.lg)]
+        return [*map(ours, [None, *args.ner]), *map(stock, filter(None, [args.stock]))]
 
     parts: dict[str, Callable[[], Iterable[Row]]] = {
         "scaling": speed.scaling,
         "real": lambda: real.measure(args.data, systems(), args.half),
+        "tasks": lambda: tasks.measure(args.data, systems(), args.half),
+        "vaults": lambda: vaults.measure(args.data, systems(), args.half),
+        "prose": lambda: prose.measure(args.data, systems(), args.half),
         "synthetic": lambda: synthetic.measure(args.data, systems(), args.half),
         "planted": lambda: planted.measure(systems(), args.half),
-        "speed": lambda: speed.against_stock(stock(args.sm), [args.sm, args.lg]),
+        "speed": lambda: speed.against_stock(stock(args.stock), args.ner),
     }
     for part in PARTS:
-        if part in args.only and not (part == "speed" and args.default_only):
+        if part in args.only:
             table = tabulate(list(parts[part]()), headers="keys", tablefmt="github", disable_numparse=True)
             print(f"\n## {part}\n\n{table}", flush=True)
 

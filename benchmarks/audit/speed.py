@@ -7,15 +7,16 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from statistics import median
 
 import openpyxl
 from faker import Faker
 
 from benchmarks.audit.planted import as_csv, record
 from benchmarks.audit.systems import Row, System
-from privacy import Detector, audit
+from privacy import Detector, audit, read
 
 MEGABYTE = 1_000_000
 
@@ -84,8 +85,17 @@ def _write(folder: Path, size: int) -> list[Path]:
     return folders
 
 
+def _warm_up() -> dict[str, bytes]:
+    """A few other records. Loading is timed for no system, and each loads some parts when first used."""
+    fake = Faker("en_US")
+    fake.seed_instance(2)
+    rows = [record(fake) for _ in range(5)]
+    return {"a.xlsx": _workbook(rows), "a.txt": "".join(_letter(fake, row) for row in rows).encode()}
+
+
 def _seconds(folders: list[Path], detector: Detector) -> float:
-    detector.inventory(())  # Loading is timed for no system.
+    detector.inventory(read(name, data) for name, data in _warm_up().items())
+    detector.credentials("")
     start = time.process_time()
     report = audit([folders[0]], [folders[1]], [folders[2]], detector)
     if report.exit_code != 1:
@@ -94,6 +104,7 @@ def _seconds(folders: list[Path], detector: Detector) -> float:
 
 
 def _stock_seconds(folders: list[Path], stock: System) -> float:
+    stock.inventory(_warm_up(), ())
     start = time.process_time()
     private, outgoing, public = ({path.name: path.read_bytes() for path in f.iterdir()} for f in folders)
     entities = stock.inventory(private, [data.decode() for data in public.values()])
@@ -104,7 +115,9 @@ def _stock_seconds(folders: list[Path], stock: System) -> float:
 def _command(folders: list[Path]) -> tuple[float, float]:
     """The command's processor seconds, start-up included, and its peak memory in MB."""
     options = [f"--{folder.name}={folder}" for folder in folders]
-    child = subprocess.Popen([sys.executable, "-m", "privacy", *options], stdout=subprocess.DEVNULL)
+    child = subprocess.Popen(
+        [sys.executable, "-m", "privacy", "--jobs=1", *options], stdout=subprocess.DEVNULL
+    )
     _, status, usage = os.wait4(child.pid, 0)
     child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode != 1:
@@ -112,27 +125,33 @@ def _command(folders: list[Path]) -> tuple[float, float]:
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (MEGABYTE if sys.platform == "darwin" else 1000)
 
 
+def _around(folders: list[Path], other: Callable[[], float]) -> tuple[float, float]:
+    """The default detector's median of six runs, half before and half after `other`, and what that gives.
+
+    A busy machine's processor seconds drift, so a short run is not compared with a long one just once.
+    """
+    before = [_seconds(folders, Detector()) for _ in range(3)]
+    taken = other()
+    return median(before + [_seconds(folders, Detector()) for _ in range(3)]), taken
+
+
 def against_stock(stock: System, pipelines: list[str]) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as scratch:
         folders = _write(Path(scratch), 2 * MEGABYTE)
-        seconds = {
-            detector.name: _seconds(folders, detector) for detector in map(Detector, [None, *pipelines])
-        }
+        default, slow = _around(folders, lambda: _stock_seconds(folders, stock))
+        seconds = {stock.name: slow, "default": default}
         seconds["the default command, start-up included"] = _command(folders)[0]
-        seconds[stock.name] = _stock_seconds(folders, stock)
+        seconds |= {detector.name: _seconds(folders, detector) for detector in map(Detector, pipelines)}
     for name, taken in seconds.items():
-        yield {
-            "system, on 2 MB": name,
-            "CPU s": f"{taken:.1f}",
-            "speed-up": f"{seconds[stock.name] / taken:.1f}x",
-        }
+        yield {"system, on 2 MB": name, "CPU s": f"{taken:.2f}", "speed-up": f"{slow / taken:.1f}x"}
 
 
 def scaling() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as scratch:
+        few, many = (_write(Path(scratch, str(size)), size * MEGABYTE) for size in (2, 20))
         # First, since a child's peak counts what its parent held when it was started.
-        seconds, memory = _command(_write(Path(scratch, "50"), 50 * MEGABYTE))
-        small, large = (_seconds(_write(Path(scratch, str(n)), n * MEGABYTE), Detector()) for n in (2, 20))
-    yield {"input": "2 MB", "CPU s": f"{small:.1f}"}
+        seconds, memory = _command(many)
+        small, large = _around(few, lambda: _seconds(many, Detector()))
+    yield {"input": "2 MB", "CPU s": f"{small:.2f}"}
     yield {"input": "20 MB", "CPU s": f"{large:.1f}", "against 2 MB": f"{large / small:.1f}x"}
-    yield {"input": "50 MB, as a command", "CPU s": f"{seconds:.1f}", "peak MB": round(memory)}
+    yield {"input": "20 MB, as a command", "CPU s": f"{seconds:.1f}", "peak MB": round(memory)}

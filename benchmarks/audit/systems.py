@@ -12,6 +12,8 @@ Search = Callable[[str], dict[Entity, int]]
 """The entities in a text, each with the offset of its first occurrence."""
 Row = dict[str, object]
 STOCK_PIECE = 20_000
+# Stock Presidio would download a list. This is read when Presidio is first imported, by whichever system.
+os.environ["TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS"] = ""
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,6 @@ def ours(ner: str | None = None) -> System:
 
 def stock(pipeline: str) -> System:
     """Presidio as it comes, with exact substrings for matching. It is given the same extracted text."""
-    os.environ["TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS"] = ""
     import spacy
     from presidio_analyzer import AnalyzerEngine
     from presidio_analyzer.nlp_engine import NlpEngineProvider

@@ -19,6 +19,7 @@ Span = tuple[str, int, int, float, str]
 """A type, a start, an end, a score and the id of a rule."""
 
 PIECE = 40_000
+_BRIEF = 1000
 _IP = IpRecognizer()
 CHECKSUMS: dict[str, Callable[[str], object]] = {
     "card": CreditCardRecognizer().validate_result,
@@ -63,7 +64,10 @@ class RuleRecogniser(_Recogniser):
             pattern = self._compiled[number]
             group: str | int = "value" if "value" in pattern.groupindex else 0
             for start, end in windows:
-                for match in pattern.finditer(text, start, end, timeout=self.timeout):
+                # Watching the clock takes a third of the time, and our patterns are quick on a few lines.
+                brief = bool(rule.needs) and end - start < _BRIEF
+                timeout = None if brief else self.timeout
+                for match in pattern.finditer(text, start, end, concurrent=not brief, timeout=timeout):
                     if match.end() == end < len(text):
                         continue  # The window has cut it short.
                     if rule.locate:

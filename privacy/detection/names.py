@@ -65,6 +65,7 @@ _PERSONAL_AFTER = re.compile(
 _SIGN_OFF = re.compile(r"(?i:regards|sincerely|faithfully),?\s+\Z")
 
 
+@lru_cache(maxsize=65536)
 def _is_namelike(word: str) -> bool:
     parts = re.split(r"[-'’]", word)
     return any(len(part) > 1 and (lexicon.is_proper(part) or not lexicon.is_common(part)) for part in parts)
@@ -165,7 +166,8 @@ def business(run: Match) -> Spans:
 
 def people(run: Match) -> Spans:
     text, tokens = run.string, _tokens(run)
-    if (spans := list(_people(text, tokens, None))) and not any(business(run)):
+    is_firm = any(token[0] in BUSINESS_WORDS for token in tokens) and any(business(run))
+    if not is_firm and (spans := list(_people(text, tokens, None))):
         if language := foreign.language_at(text, run.start()):
             spans = list(_people(text, tokens, language))
         if not lexicon.is_place(run[0]):

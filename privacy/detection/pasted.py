@@ -191,7 +191,7 @@ def _assignments(text: str) -> Iterator[tuple[str, int, int]]:
 
 
 def _captions(text: str) -> Iterator[tuple[str, int, int]]:
-    for line in re.finditer(r"^[^\n:：]*[:：].*", text, re.MULTILINE):
+    for line in re.finditer(r"(?m)^[^\n:：]*+[:：].*", text) if ":" in text or "：" in text else ():
         if (alone := _CAPTION_ABOVE.match(text, line.start())) and labels.is_caption(alone["key"]):
             yield alone["key"], *alone.span("value")
         for match in _CAPTION.finditer(line[0]):

@@ -1,5 +1,6 @@
 """One pass over a text that tells each of many rules where it need look."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import re2
@@ -7,8 +8,8 @@ import re2
 from privacy.detection.patterns.rule import Rule, Span
 from privacy.values import ScanFailed
 
-_BLOCK = 200
-_OVERLAP = 60
+_BLOCK = 64
+_OVERLAP = 40
 """The longest match of a rule's `needs` that is sure to be seen."""
 
 
@@ -27,13 +28,12 @@ class Screen:
 
     def windows(self, text: str) -> dict[int, list[Span]]:
         """For each rule's number, the stretches in which its pattern may match."""
-        blocks: dict[int, list[int]] = {}
+        blocks: dict[int, list[int]] = defaultdict(list)
         starts = range(0, len(text), _BLOCK)
         for start in starts:
-            for number in (
-                self._set.Match(text[start : start + _BLOCK + _OVERLAP].encode(errors="replace")) or ()
-            ):
-                blocks.setdefault(number, []).append(start)
+            block = text[start : start + _BLOCK + _OVERLAP].encode(errors="replace")
+            for number in self._set.Match(block) or ():
+                blocks[number].append(start)
         if len(blocks.pop(self._always, ())) != len(starts):
             raise ScanFailed("the patterns ran out of memory, so the text was not fully scanned")
         return {number: _joined(found, self._reaches[number], len(text)) for number, found in blocks.items()}

@@ -32,6 +32,7 @@ _TERM = re.compile(
     r"(?i:(?:base|sha|utf|aes|[hr]s|oauth|md|argon|pbkdf)-?\d+\w*)(?:[-_][a-z]+)*"
     r"|[A-Za-z]+\d?(?:[_/. -](?:[A-Za-z]+\d?|\d))+|\d+-[a-z]+|[A-Za-z][a-z]+(?:[A-Z][a-z]+)+"
 )
+_GENERATED = re.compile(r"(?!.*(?i:xxxx|example|your))(?=(?:[A-Za-z]*\d+[A-Za-z]){2})[A-Za-z\d]{16,512}")
 _PASSPHRASE = re.compile(r"[A-Za-z]{3,}(?:-[A-Za-z]{3,}){2,}")
 _KIND_CHANGE = re.compile(r"(?=[a-z][A-Z\d]|[A-Z]\d|\d[A-Za-z])")
 
@@ -64,6 +65,8 @@ def _is_worded(value: str) -> bool:
 
 def is_credential(value: str) -> bool:
     """Whether a value can be the key or the password that its label or its place says it is."""
+    if _GENERATED.fullmatch(value):  # Most of a column of keys, in a thirtieth of the time.
+        return True
     if (
         not 4 <= len(value) <= 8192
         or _CODE.search(value)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from privacy import amounts, dates, lexicon
 from privacy.detection import foreign, labels, secrets
@@ -38,6 +39,9 @@ _ABBREVIATIONS = re.compile(r"[A-Z]{1,3}(?:[-/][A-Z]{1,3})+")
 _UUID = re.compile(r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")
 _ROLES = "(?:Manager|Director|Analyst|Engineer|Officer|Assistant|Specialist|Consultant|President|Nurse)"
 _COLOUR = re.compile(r"#[\da-fA-F]{6}")
+_TWO_WORDS = re.compile(r"([A-Z][a-z]{2,30}) ([A-Z][a-z]{2,30})")
+_LONG_NUMBER = re.compile(r"(?<!\d)(?!20\d\d(?!\d))\d{3}")
+_DIGIT = re.compile(r"\d")
 _FILE = re.compile(r"[^/\\\n]{1,120}\.[A-Za-z]\w{1,4}")
 
 
@@ -55,6 +59,8 @@ def is_code(value: str) -> bool:
 
 def _is_variable(value: str) -> bool:
     """Ordinary words with a period or a small number: `Q3_2024_total`, `scenario_1`, `P1_POWER`."""
+    if _LONG_NUMBER.search(value):
+        return False
     rest = _PERIOD.sub("", value)
     if rest == value and value.islower():
         rest = re.sub(r"(?<=[a-z]{3}_)20\d\d\b|\b20\d\d(?=_[a-z]{3})", "", value)
@@ -83,6 +89,18 @@ def _is_unusual(word: str) -> bool:
         lexicon.is_common(word[:i]) and lexicon.is_common(word[i:]) for i in range(4, len(word) - 3)
     )
     return lexicon.is_proper(word) or not compound
+
+
+def _is_plainly_person(value: str) -> bool:
+    """Two capitalised words that are only names, as most of a column of people is."""
+    pair = _TWO_WORDS.fullmatch(value)
+    return bool(pair and _is_only_a_name(pair[1]) and _is_only_a_name(pair[2]))
+
+
+@lru_cache(maxsize=65536)
+def _is_only_a_name(word: str) -> bool:
+    other = labels.type_of(word) or word in BUSINESS_WORDS or _LEGAL.search(f" {word}")
+    return not other and (lexicon.is_proper(word) or not lexicon.is_common(word))
 
 
 def _person(value: str) -> str | None:
@@ -120,7 +138,7 @@ def may_be_person(value: str) -> bool:
 def _organisation(value: str) -> str | None:
     if not _TITLE.fullmatch(value) or len(value.split()) > 9 or not re.search(r"[^\W\d]{2}", value):
         return None
-    if is_code(value):
+    if _DIGIT.search(value) and is_code(value):
         return "identifier"
     if not lexicon.is_ordinary(value) or (value.count(" ") > 1 and _is_business(value.title())):
         return "organisation"
@@ -258,6 +276,17 @@ _SHAPES: dict[str, Callable[[str], str | None]] = {
 }
 
 
+# Quick tests that settle the usual cell of a column, and agree with `_SHAPES` wherever they pass.
+_PLAINLY: dict[str | None, tuple[str, Callable[[str], object]]] = {
+    "person": ("person", _is_plainly_person),
+    "party": ("person", _is_plainly_person),
+    "account": ("account", re.compile(r"[A-Z]{0,8}\d{6}[A-Z\d]*|[A-Z]{2}\d\d[A-Z]{4}\d{6,30}").fullmatch),
+    "government_id": ("government_id", re.compile(r"\d{3,20}(?:-\d{2,20}){1,3}").fullmatch),
+    "amount": ("amount", re.compile(r"[1-9]\d{2,11}\.\d[1-9]").fullmatch),
+    "date_of_birth": ("date_of_birth", dates.ISO.fullmatch),
+}
+
+
 def typed(promised: str | None, value: str) -> str | None:
     """The value's entity type, if it has the shape that a label of the promised type leads one to expect."""
     shape = _SHAPES.get(promised or "")
@@ -266,5 +295,9 @@ def typed(promised: str | None, value: str) -> str | None:
 
 def all_typed(promised: str | None, values: Sequence[str]) -> list[str | None]:
     """`typed` for a column."""
-    shape = _SHAPES.get(promised or "")
-    return list(map(shape, values)) if shape else [None] * len(values)
+    if not (shape := _SHAPES.get(promised or "")):
+        return [None] * len(values)
+    if promised not in _PLAINLY:
+        return list(map(shape, values))
+    kind, is_plain = _PLAINLY[promised]
+    return [kind if is_plain(value) else shape(value) for value in values]

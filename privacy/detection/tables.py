@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, islice, zip_longest
 
 from privacy import lexicon
@@ -13,6 +14,7 @@ _DATA = re.compile(r"@|\d{3}|^\W*\d+\W*$")
 _PERIOD = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _WORDED = re.compile(r"(?=.*(?:[a-z]{3}|[FC]Y|[QH][1-4]))(?!.*\d[ ,./-]+\d)(?!\d\d?\W)[\w ()%-]+")
 _SETTINGS = re.compile(r"(?i)(?:name|key|setting|parameter|variable|property|field|option) value")
+_FIGURE = re.compile(r"\d\d|@")
 _HEADER_DEPTH = 15
 
 
@@ -23,6 +25,7 @@ def _is_data(cell: str) -> bool:
     )
 
 
+@lru_cache(maxsize=8192)
 def _is_label(cell: str) -> bool:
     return not _is_data(cell) and bool(
         labels.type_of(cell) not in (None, "key") or labels.topic_of(cell) or fullnames.part_of(cell)
@@ -38,7 +41,7 @@ def header_score(row: Row) -> int:
 
 
 def _is_header(row: Row) -> bool:
-    if re.search(r"\d\d|@", "".join(row)):
+    if _FIGURE.search("".join(row)):
         return False
     known = header_score(row)
     return known >= 2 and known > sum(map(bool, row)) / 2
@@ -97,15 +100,14 @@ def fields(table: Iterable[Row]) -> Iterator[Field]:
             label, *cells = filter(None, row)
             yield from (Field("", (label,)), Field(label, tuple(cells))) if cells[2:] else _captioned(row)
         return
-    widest = max(sum(map(bool, row)) for row in top)
-    scores = [header_score(row) if sum(map(bool, row)) > widest / 2 else -2 for row in top]
-    first = next(n for n, score in enumerate(scores) if score > -2)
+    widths = [sum(map(bool, row)) for row in top]
+    first = next(n for n, width in enumerate(widths) if width > max(widths) / 2)
     start = next((n for n in range(first, len(top)) if _is_header(top[n])), first)
-    if scores[first] > 0 and not _renews(top[first], top[start]):
+    if start != first and header_score(top[first]) > 0 and not _renews(top[first], top[start]):
         start = first
     for row in top[:start]:
         yield from _captioned(row)
-    header: Row = top[start] if scores[start] >= 0 else []
+    header: Row = top[start] if widths[start] > max(widths) / 2 and header_score(top[start]) >= 0 else []
     body: list[Row] = []
     for row in chain(top[start + bool(header) :], rows):
         renewed = _renews(header, row)

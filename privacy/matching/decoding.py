@@ -29,7 +29,9 @@ _ESCAPE = re.compile(
 )
 _FOREIGN_WORD = re.compile(r"[A-Za-z][\u0391-\u0458]+|[\u0391-\u0458]+[A-Za-z]")
 _LOOKALIKES = str.maketrans("аеорсухіјѕАВЕКМНОРСТХοινΑΒΕΗΙΚΜΝΟΡΤΧ", "aeopcyxijsABEKMHOPCTXoivABEHIKMNOPTX")
-_BLOB = re.compile(r"(?<![\w+/-])(?:[\w+/-]{40,}\r?\n[ \t]*)*[\w+/-]{6,}={0,6}", re.ASCII)
+_BLOB = re.compile(
+    r"(?<![\w+/-])(?![a-z]{1,39}+(?![\w+/=-]))(?:[\w+/-]{40,}\r?\n[ \t]*)*[\w+/-]{6,}={0,6}", re.ASCII
+)
 _BYTE_LIST = re.compile(r"(?<!\w)(?:(?:0x)?[0-9A-Fa-f]{2}(?:, ?|[ :-])){3,}(?:0x)?[0-9A-Fa-f]{2}(?!\w)")
 _CODE_LIST = re.compile(r"(?<![\w.])(?:(?:chr\()?\d{2,5}(?:, ?|\) ?\+ ?)){3,}(?:chr\(\d{2,5}\)|\d{2,5})")
 _PLAIN_WORDS = re.compile(r"[_/+-]*(?:(?:[A-Z]?[a-z]+|\d{1,4})(?:[_/+-]+|$))*")
@@ -159,6 +161,7 @@ def _blobs(text: str) -> Iterator[Piece]:
             yield start, start + len(inner), f"{inner[::-1]}\n\0\n{codecs.encode(inner, 'rot13')}"
 
 
+@lru_cache(maxsize=2)  # A text is screened and then searched.
 def decoded(text: str) -> View:
     """What a text's base64, base32, hex, character codes and reversed or rotated strings say."""
     return View(text, (piece for piece in _blobs(text) if piece[2]), only=True)

@@ -1,6 +1,5 @@
 """One pass over a text for all entities at once."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
@@ -8,7 +7,7 @@ from itertools import islice
 import ahocorasick
 
 from privacy import dates
-from privacy.folding import Skeleton, fold
+from privacy.folding import Skeleton, fold, narrow
 from privacy.matching.decoding import View, decoded, unescaped
 from privacy.matching.forms import Form, are_rivals, forms
 from privacy.matching.judging import is_whole_word, judge, may_be_surname
@@ -28,8 +27,6 @@ _LOOSE = ("given", "head")
 _BATCH = 100_000
 _OPENING = 7
 """The automaton holds only this much of each key, since building it costs more than searching."""
-_WIDE = re.compile("[！-～]")
-_NARROW = {code: code - 0xFEE0 for code in range(ord("！"), ord("～") + 1)}
 
 
 class Matcher:
@@ -133,8 +130,8 @@ class Matcher:
 
     def _layered(self, text: str, layers: int) -> Iterator[Hit]:
         yield from self._plain(text)
-        if _WIDE.search(text):
-            for hit in self._plain(text.translate(_NARROW)):
+        if (narrowed := narrow(text)) is not text:
+            for hit in self._plain(narrowed):
                 yield replace(hit, kind="normalised") if hit.kind == "exact" else hit
         if layers < 0:
             return

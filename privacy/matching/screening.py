@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from privacy import dates
-from privacy.folding import fold
+from privacy.folding import fold, narrow
 from privacy.matching import codes
 from privacy.matching.decoding import decoded, unescaped
 from privacy.matching.forms import EXTENSION, RESPELT, SECRET_TAIL, STREET_WORD, SUMS
 from privacy.values import Entity
 
-_SIZES = (0, 1, 2, 3, 4, 4, 6, 6, 8)
-"""How much of an anchor of each length is looked up. Each size costs one set of the text's pieces."""
+_PIECE = 6
+"""How much of an anchor is looked up."""
+
 _LONGEST_TEXT = 2_000_000
 _TEXT_PER_ENTITY = 40
 _NAME_GAP = re.compile(r"[\s,-]+")
@@ -22,7 +23,7 @@ _MAILBOX_END = re.compile("[+@]")
 def anchors(entity: Entity) -> Sequence[str]:
     """Folded pieces of an entity, one of which is inside each of its `forms`."""
     value, kind = entity.value, entity.type
-    if RESPELT.search(value):
+    if ("&" in value or not value.isascii()) and RESPELT.search(value):
         return ("",)
     if kind in codes.CODES:
         if kind == "phone":
@@ -56,13 +57,13 @@ def _views(text: str, layers: int) -> Iterator[str]:
                 yield from _views(view.text, layers - 1)
 
 
-class _Pieces(dict[int, set[str]]):
-    def __init__(self, folded: str) -> None:
-        self._folded = folded
-
-    def __missing__(self, size: int) -> set[str]:
-        self[size] = {self._folded[n : n + size] for n in range(len(self._folded) - size + 1)}
-        return self[size]
+def _pieces(folded: str) -> set[str]:
+    """Every stretch of up to `_PIECE` characters."""
+    level = {folded[n : n + _PIECE] for n in range(len(folded) + 1)}
+    pieces = set(level)
+    for size in range(_PIECE - 1, 0, -1):
+        pieces |= (level := {piece[:size] for piece in level})
+    return pieces
 
 
 def possible(entities: Iterable[Entity], text: str, layers: int) -> list[Entity]:
@@ -73,16 +74,16 @@ def possible(entities: Iterable[Entity], text: str, layers: int) -> list[Entity]
     views = list(dict.fromkeys(_views(text, layers)))
     if sum(map(len, views)) > 4 * _LONGEST_TEXT:
         return entities
-    pieces = _Pieces("\0".join(map(fold, views)))
-    dated = any(any(dates.find(view)) or not view.isascii() for view in views)
+    pieces = _pieces("\0".join(map(fold, views)))
+    spellings = {spelling for view in views for spelling in (view, narrow(view))}
+    days = {day for spelling in spellings for _, _, readings in dates.find(spelling) for day in readings}
     kept = []
     for entity in entities:
         for anchor in anchors(entity):
-            size = _SIZES[len(anchor)] if len(anchor) < 8 else 8
-            if anchor[:size] in pieces[size]:
+            if anchor[:_PIECE] in pieces:
                 kept.append(entity)
                 break
         else:
-            if dated and entity.type.startswith("date"):
+            if days and entity.type.startswith("date") and not days.isdisjoint(dates.readings(entity.value)):
                 kept.append(entity)
     return kept

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from benchmarks.audit.planted import DISGUISES, record
 from privacy import Entity, Matcher
+from privacy.detection import shapes
 from privacy.matching.forms import forms
 from privacy.matching.matcher import batched
 from privacy.matching.screening import anchors
@@ -27,6 +28,15 @@ def assert_anchored(entity):
 def test_every_form_of_any_value_holds_an_anchor(pieces, joint):
     for kind in [*TYPES.split(), "pay", "file_name", "health"]:
         assert_anchored(Entity(joint.join(pieces), kind))
+
+
+def test_a_columns_quick_tests_agree_with_those_of_a_cell():
+    fake = Faker("en_GB")
+    fake.seed_instance(0)
+    values = [value for _ in range(40) for value in record(fake).values()]
+    values += ["Summer Banks", "Baker Trust", "Hope Long", "Will Price", "123-45", "100.01", "1900-02-31"]
+    for promised in ("person", "party", "account", "government_id", "amount", "date_of_birth"):
+        assert shapes.all_typed(promised, values) == [shapes.typed(promised, value) for value in values]
 
 
 def test_a_disguised_value_passes_and_an_absent_one_does_not():

@@ -76,6 +76,11 @@ def _spoken(word: "regex.Match[str]") -> Iterator[Span]:
                 return
 
 
+def _opening(pattern: str) -> str:
+    """A pattern up to its first long repeat."""
+    return re.sub(r"(?<=\])\+.*", "", re.sub(r"\{\d\d+(?:,\d*)?\}.*", "{8}", pattern))
+
+
 def maintained() -> Iterator[Rule]:
     """detect-secrets' patterns, without its scanner, which can send a key to its provider to verify it."""
     for module, detector in _PROVIDERS.items():
@@ -91,7 +96,7 @@ def maintained() -> Iterator[Rule]:
                 pattern=rf"{case}(?<![A-Za-z\d+]){name}(?P<value>(?:{key})[\w-]*+)",
                 score=0.99,
                 check=lambda value: is_random(value) and not is_placeholder(value),
-                needs=case + re.sub(r"\{\d\d+(?:,\d*)?\}.*", "{8}", pattern.pattern),
+                needs=case + _opening(pattern.pattern),
                 reach=1200,
             )
 
@@ -132,7 +137,7 @@ RULES = (
         r"|\b\w+:(?P<value>[^\s/:\"']{4,128})@tcp\(",
         score=0.95,
         check=is_credential,
-        needs=r"://[^\s/]*@|jdbc:oracle|@tcp\(",
+        needs=r"://|jdbc:oracle|@tcp\(",
         finds=(
             "psql postgres://app:⟦s3cr3t-pw⟧@db/main",
             "amqp://app:⟦p@ss-w0rd9⟧@mq/",
@@ -175,7 +180,7 @@ RULES = (
         rf"{_SECRET}[ =]{_VALUE}",
         score=0.92,
         check=lambda value: is_credential(value) and not re.fullmatch(r"-.*|\d{1,5}", value),
-        needs=rf"(?:-|_|ENV |setx? |setenv |login \S+\s+|require){_SECRET}[ =]",
+        needs=rf"{_SECRET}[ =]",
         reach=600,
         finds=(
             "deploy --client-secret '⟦otter 62!x⟧'",
@@ -234,7 +239,7 @@ RULES = (
         r"|^[\w.*-]+:(?:\d{4,5}|\*):[A-Za-z*][\w-]*:[A-Za-z*][\w-]*:(?P<value>\S{4,128})$",
         score=0.92,
         check=is_credential,
-        needs=r" -[ua] ?\S*:|--(?:user|auth)[ =]|:(?:\d{4}|\*)\d?:[A-Za-z*]",
+        needs=r" -[ua]|--(?:user|auth)[ =]|:(?:\d{4}|\*)\d?:[A-Za-z*]",
         reach=400,
         finds=("curl -s -u ana:⟦heron47x⟧ https://example.com", "db:5432:shop:app:⟦heron47x⟧"),
         ignores=("curl -u user:password https://example.com", "docker run -u 1000:1000 web"),

@@ -3,6 +3,7 @@
 from privacy.detection import names
 from privacy.detection.names import END, RUN, START, WORD
 from privacy.detection.patterns.rule import Rule
+from privacy.lexicon import PARTICLES
 from privacy.matching.forms import HONORIFIC, LEGAL_FORM
 
 _GREETING = (
@@ -10,7 +11,8 @@ _GREETING = (
     r"|[Rr]egards,\s?|[Ss]incerely,\s?"
 )
 _FORM = rf" (?:{LEGAL_FORM}|(?:&|and) (?:Sons|Co\.?|Partners|Associates))"
-_TWO_CAPITALS = r"\p{Lu}[\pL\pM'’.-]*[ _\xa0](?:\p{Ll}{1,5} ){0,2}\p{Lu}"
+_PARTICLE = "|".join(sorted(PARTICLES))
+_TWO_CAPITALS = rf"\p{{Lu}}[\pL\pM-]*\.?[ _\xa0](?:(?:{_PARTICLE}) ){{0,2}}\p{{Lu}}"
 _TITLES = "님|씨|과장|부장|대리|팀장|차장"
 _SUFFIXES = "様|さん|先生|女士"
 
@@ -23,6 +25,7 @@ RULES = (
         score=0.75,
         needs=_FORM,
         locate=names.firm,
+        reach=60,
         finds=("Invoice from ⟦Halvorsen Logistics GmbH⟧",),
         ignores=("Column AB",),
     ),
@@ -34,6 +37,7 @@ RULES = (
         score=0.6,
         needs=rf"[ _\xa0](?:{'|'.join(sorted(names.BUSINESS_WORDS))})",
         locate=names.business,
+        reach=90,
         finds=("we met ⟦Asteron Commerce⟧",),
         ignores=("Price Distribution", "Australian Capital Territory"),
     ),
@@ -69,6 +73,7 @@ RULES = (
         score=0.55,
         needs=_TWO_CAPITALS,
         locate=names.people,
+        reach=90,
         finds=(
             "out_⟦Marta_Okafor⟧.csv",
             "Gestern hat die Kollegin ⟦Wiebke Sommer⟧ um eine Versetzung gebeten, weil sie umzieht.",
@@ -88,6 +93,7 @@ RULES = (
         score=0.5,
         needs=r"\p{Lu}[\pL\pM'’-]* \p{Lu}",
         locate=names.half_ordinary,
+        reach=60,
         finds=("please call ⟦Tilde Forsman⟧", "⟦Tilde Forsman⟧ has tilde.forsman@example.com"),
         ignores=("about the Pearson Correlation",),
     ),
@@ -99,6 +105,7 @@ RULES = (
         score=0.45,
         check=names.is_lone_name,
         needs=rf"(?:{_GREETING})\s\p{{Lu}}",
+        reach=60,
         finds=("Dear ⟦Ottilie⟧,",),
         ignores=("Dear Customer,",),
     ),
