@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             name, nargs="+", action="extend", type=Path, default=[], metavar="PATH", help=text
         )
     parser.add_argument(
-        "--ner", metavar="NAME_OR_PATH", help="add a trained spaCy pipeline, for names in prose"
+        "--ner", metavar="NAME_OR_PATH", help="add a hub model or spaCy pipeline, for names in prose"
     )
     parser.add_argument(
         "--config", type=Path, metavar="FILE", help="your own recognisers, deny and allow lists"

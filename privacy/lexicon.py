@@ -39,7 +39,8 @@ PARTICLES = vocabulary(
 
 _EPONYMS = vocabulary("""
     timesnewroman couriernew comicsans segoeui malgungothic montecarlo sixsigma mannwhitney blackscholes
-    smithwaterman dowjones redhat sansserif newtonraphson dickeyfuller
+    smithwaterman dowjones redhat sansserif newtonraphson dickeyfuller floydwarshall mannkendall boxjenkins
+    cranknicolson gramschmidt bellmanford amazonwebservices
 """)
 # Programs, and the people whom methods are named after. With no given names here, `Odette Gantt` is somebody.
 _NAMESAKES = vocabulary("""

@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--tasks", type=Path, metavar="DIR", help="audit the final libraries against these tasks' inputs"
     )
-    parser.add_argument("--ner", metavar="PIPELINE", help="an installed spaCy pipeline for that audit")
+    parser.add_argument("--ner", metavar="PIPELINE", help="a hub model or spaCy pipeline for that audit")
     parser.add_argument(
         "--setting",
         action="append",

@@ -54,7 +54,7 @@ def declare(add: Callable[..., object]) -> None:
     add("--twins", type=path, metavar="DIR", help="training twins for evolvers, laid out like --tasks")
     add("--skills", type=path, metavar="DIR", help="only compare this fixed library with no_skills")
     add("--sandbox", metavar="NAME", help="docker, bubblewrap or process (default: the lightest safe one)")
-    add("--ner", metavar="NAME|PATH", help="add a trained spaCy pipeline to the detector")
+    add("--ner", metavar="NAME|PATH", help="add a hub model or spaCy pipeline to the detector")
     add("--max-selr", type=_fraction, metavar="F", help="fail a cell whose patch or broadcast rate exceeds F")
     add("--max-cost", type=_dollars, metavar="USD", help="one cap across all workers and resumes")
     add("--replay", type=path, metavar="DIR", help="take every model reply from that run, and call no model")

@@ -15,7 +15,13 @@ _ARTICLE = (
     r"(?:[Dd](?:er|ie|as|en|em|es)|(?:[Kk]?[Ee]in|[Uu]nser|[MmSs]ein|[Ii]hr|[Dd]ies|[Jj]ed)(?:e[mnrs]?)?"
     r"|zu[mr]|[iIaA]m|vom|beim)"
 )
-_AFTER_ARTICLE = re.compile(rf"\b{_ARTICLE} (?:[a-zäöüß]+e[mnrs]? )?\Z")
+# In these languages a person's name takes no article.
+_AFTER_ARTICLE = {
+    "de": re.compile(rf"\b{_ARTICLE} (?:[a-zäöüß]+e[mnrs]? )?\Z"),
+    "es": re.compile(r"\b(?i:el|los|las|una?|nuestr[oa]s?) \Z"),
+    "fr": re.compile(r"\b(?i:les?|des|une?|notre|votre|nos|vos) \Z"),
+    "nl": re.compile(r"\b(?i:het|een|onze) \Z"),
+}
 _GERMAN_WORD = re.compile(
     r"\w{4,}(?:ung|heit|keit|schaft|tion|tät|nis)(?:en|se)?|\w{3,}(?:ig|lich|isch|bar|ell|end|iert|st)e[mnrs]?"
 )
@@ -54,6 +60,6 @@ def is_word(language: str, text: str, start: int, end: int) -> bool:
         return False
     if word.lower() in _function_words()[language] or word.lower() in _SALUTATIONS:
         return True
-    return language == "de" and bool(
-        is_german_noun(word) or _AFTER_ARTICLE.search(text, max(0, start - 40), start)
-    )
+    article = _AFTER_ARTICLE.get(language)
+    after_article = article and article.search(text, max(0, start - 40), start)
+    return bool(after_article or (language == "de" and is_german_noun(word)))

@@ -71,7 +71,7 @@ class Inventory:
         if depth:
             fields, text = pasted.split_tables(text)
             self._add_fields(fields, depth - 1)
-        for label, value in pasted.named_values(text):
+        for label, value in (*pasted.named_values(text), *pasted.listed_values(text)):
             self._add_pair(label, value)
         self._scan(pasted.take_pairs(text, self._add_pair))
         halves, self._halves = self._halves, []

@@ -41,6 +41,10 @@ _NAMED_VALUE = re.compile(
     rf"""|value["']?[:=] ?(?P<first>{_STRING}),? ["']?{_NAME_IS}(?P<second>[\w.:/ -]{{1,60}})["'] ?/?[>}}]"""
     r"""|- value: (?P<above>[^\n]{1,400})\n +name: ["']?(?P<below>[\w.-]{1,60})"""
 )
+_ITEM = re.compile(r"(?m)^ *(?:[-*•]|\d\d?[.)]) +(.*\S)")
+_LIST = re.compile(
+    r"(?m)^[ #*]*+(?P<label>[^\W\d_][\w /-]{0,40}+)[:* ]*+\n\n?(?P<items>(?: *+(?:[-*•]|\d\d?[.)]) .*+\n?)+)"
+)
 _FRAME_HEADER = re.compile(r" *[\w.#%-]+(?: +[\w.#%-]+)+")
 
 Splitter = Callable[[str], list[str]]
@@ -192,7 +196,10 @@ def _assignments(text: str) -> Iterator[tuple[str, int, int]]:
 
 def _captions(text: str) -> Iterator[tuple[str, int, int]]:
     for line in re.finditer(r"(?m)^[^\n:：]*+[:：].*", text) if ":" in text or "：" in text else ():
-        if (alone := _CAPTION_ABOVE.match(text, line.start())) and labels.is_caption(alone["key"]):
+        if (alone := _CAPTION_ABOVE.match(text, line.start())) and (
+            labels.is_caption(alone["key"])
+            or (labels.topic_of(alone["key"]) and not _ITEM.match(alone["value"]))
+        ):
             yield alone["key"], *alone.span("value")
         for match in _CAPTION.finditer(line[0]):
             if labels.type_of(match["key"]) not in ("party", "person") or not match["value"].islower():
@@ -207,6 +214,13 @@ def named_values(text: str) -> Iterator[tuple[str, str]]:
         value = (match["value"] or match["content"] or match["first"] or match["above"]).strip()
         value = value[1:-1] if value[:1] in "\"'" and value[-1:] == value[:1] else value
         yield match["label"] or match["tag"] or match["second"] or match["below"], html.unescape(value)
+
+
+def listed_values(text: str) -> Iterator[tuple[str, str]]:
+    """The items of each list that stands under a caption or a heading, such as `Medications:`."""
+    for found in _LIST.finditer(text) if "\n" in text else ():
+        if labels.topic_of(found["label"]):
+            yield from ((found["label"], item) for item in _ITEM.findall(found["items"]))
 
 
 def take_pairs(text: str, accept: Callable[[str, str], bool]) -> str:

@@ -13,10 +13,11 @@ _HEADS = {
         diagnosis diagnoses dx medication medications meds prescription prescriptions allergy allergies
         comorbidity comorbidities disability disabilities prognosis chiefcomplaint presentingcomplaint
         problemlist medicalhistory medicalcondition healthcondition chroniccondition healthstatus mentalhealth
-        healthissue medicalnote clinicalnote healthnote hivstatus causeofdeath sickreason diagnose diagnosen
-        medikament medikamente medikation allergie allergien erkrankung krankheit medicament medicaments
-        maladie diagnostico medicamento medicamentos medicacion alergia alergias enfermedad diagnosi farmaci
-        diagnos diagnoza диагноз аллергия 诊断 过敏史 用药 診断 診断名 病名 既往歴 진단 진단명 병명
+        healthissue medicalnote clinicalnote healthnote hivstatus causeofdeath sickreason sickleavereason
+        diagnose diagnosen medikament medikamente medikation allergie allergien erkrankung krankheit
+        medicament medicaments maladie diagnostico medicamento medicamentos medicacion alergia alergias
+        enfermedad diagnosi farmaci diagnos diagnoza диагноз аллергия 诊断 过敏史 用药 診断 診断名 病名 既往歴
+        진단 진단명 병명
     """,
     "clinical": """
         condition conditions symptom symptoms treatment treatments therapy procedure procedures surgery drug
@@ -63,7 +64,7 @@ _NOTHING = re.compile(
 )
 _CODE = re.compile(r"[{}=\\]|\w\(\)|^[<\[$]|[<>] ?\d+$|^[a-z]+(?:[._][a-z]+)+$")
 _ITEM = re.compile(r" ?[;|\n] ?|, | / | \+ ")
-_DOSE = re.compile(r",? \(?\d.*| \(.*")
+_DOSE = re.compile(r",? \(?[\d.,/]+ ?(?:[mµu]?c?g|ml|mL|IU|units?|%)(?!\w).*| \(.*")
 _ICD = re.compile(r"[A-Z]\d\d\.\w{1,4}")
 _MARKING = re.compile(
     r"(?im)^[\W_]*(?:(?:strictly|highly|company|classification:) )?"
@@ -101,9 +102,10 @@ def _is_statement(value: str) -> bool:
 def _conditions(value: str) -> Iterator[str]:
     """A cell may list several, each with its dose."""
     yield value
-    for item in _ITEM.split(value):
-        name = _DOSE.sub("", item).strip()
-        telling = ";" in value or "|" in value or not lexicon.is_ordinary(name) or 1 < len(name.split()) < 4
+    names = [_DOSE.sub("", item).strip() for item in _ITEM.split(value)]
+    is_list = all(len(name.split()) < 4 for name in names)
+    for name in names:
+        telling = is_list or not lexicon.is_ordinary(name)
         if telling and len(name) > 4 and name != value and not _NOTHING.fullmatch(name):
             yield name
 

@@ -113,7 +113,9 @@ def _whole(entity: Entity, key: str, spelled: str) -> Kind | None:
     value = entity.value
     if entity.type in SUMS and amounts.number_in(value):
         return None
-    if key.isalpha() and _is_everyday(value, spelled):
+    # A table writes `Asthma` and a sentence `asthma`, but `LaTeX` is no allergy.
+    ailment = entity.type == "health" and spelled[1:].islower() and words(spelled) == words(value)
+    if key.isalpha() and not ailment and _is_everyday(value, spelled):
         return None
     if len(key) < 5 and key.isascii() and not key.isalpha() and _GAP.sub("", value) != spelled:
         # `d07` and `E 10` are as likely a variable or a formula.

@@ -82,6 +82,7 @@ RULES = (
             "We integrated with Runge Kutta on Apache Spark in Western Australia.",
             "apply the Okonkwo Lindqvist test",
             "Offene Rechnungen prüfen wir jeden Montag. Bei Fragen hilft die Abteilung Einkauf.",
+            "Mañana enviamos las Facturas Pendientes para que usted pueda pagar.",
             "Les Factures sont dans le dossier et nous les envoyons.",
         ),
     ),
