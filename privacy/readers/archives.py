@@ -43,17 +43,18 @@ def decompressed(name: str, data: bytes, budget: limits.Budget) -> Member | None
 
 
 def _zipped(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Member:
+    name = entry.filename.replace("\\", "/")  # Some Windows programs write their own separator.
     if entry.flag_bits & _ENCRYPTED:
-        return Member(entry.filename, fault="password-protected")
+        return Member(name, fault="password-protected")
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         # zipfile puts no bound on what the other methods give for one read.
-        return Member(entry.filename, fault="packed by another method than deflate; pack it as a plain zip")
+        return Member(name, fault="packed by another method than deflate; pack it as a plain zip")
     try:
         with parsing("a zip archive"), archive.open(entry) as source:
             # The recorded size may lie. Reading just past it checks the checksum and unpacks no more.
-            return Member(entry.filename, source.read(entry.file_size + 1))
+            return Member(name, source.read(entry.file_size + 1))
     except Unreadable as error:
-        return Member(entry.filename, fault=str(error))
+        return Member(name, fault=str(error))
 
 
 def zip_members(data: bytes, budget: limits.Budget) -> list[Member]:

@@ -81,6 +81,7 @@ FILES = {
     "a.csv.xz": lambda: lzma.compress(CSV.encode()),
     "a.tgz": lambda: tarred({"./in/a.csv": CSV.encode()}),
     "a.skill": lambda: zipped({"in/": "", "in/b.tar": tarred({"a.xlsx": xlsx()}, "w"), "__MACOSX/._b": PNG}),
+    "windows.zip": lambda: zipped({"in\\a.csv": CSV, "in\\.DS_Store": PNG}),
     "a.anything": database,
     "a.parquet": parquet,
     "a.npz": npz,
