@@ -174,8 +174,10 @@ def audit(
         (str(file.path), formats.summary(one.faults)) for file, one in stocks.items() if one.faults
     ]
     notes = [(str(file.path), formats.summary(one.notes)) for file, one in stocks.items() if one.notes]
-    # A value keeps what the first file that holds it says of it.
+    # A value keeps what the first file that holds it says of it, unless the user's own rule found it.
     first = {entity.value: entity for stock in reversed(stocks.values()) for entity in stock.entities}
+    if detector.config.recognisers:
+        first |= {e.value: e for stock in stocks.values() for e in stock.entities if e.rule == "config"}
     found = [first[value] for value in sorted(first)] or detector.inventory(())
 
     progress(f"searching {len(files)} outgoing files for {len(found):,} values")

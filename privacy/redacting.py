@@ -9,6 +9,7 @@ from privacy.files import Outgoing, Report
 from privacy.guard import Guard
 from privacy.readers import decoding
 from privacy.values import AuditError
+from privacy.walking import Walker
 
 
 def check_destination(folder: Path, inputs: list[Path]) -> None:
@@ -46,6 +47,8 @@ def redact(
             "nothing was written to --redact-to, because some private or public files were not read"
         )
     withheld = dict.fromkeys(unread, "it was not read in full")
+    audited = {*unread, *(file.path for file in report.outgoing)}
+    withheld |= {file.path: "it is excluded" for file in Walker(()).files(roots) if file.path not in audited}
     in_text = {leak.file for leak in report.leaks if leak.line or leak.member}
     files: dict[str, Outgoing] = {}
     for file in (file for file in report.outgoing if file.path not in withheld):

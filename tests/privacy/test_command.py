@@ -158,3 +158,17 @@ def test_redaction_says_what_it_may_have_broken_and_keeps_each_encoding(cli):
     assert Path("out/a.tsv").read_bytes() == "für\t[IDENTIFIER]".encode("utf-16")
     assert Path("out/b.md").read_bytes() == "für [IDENTIFIER]".encode("cp1252")
     assert (Path("out/b.skill").read_bytes(), Path("out/a.skill").exists()) == (packed, False)
+
+
+def test_an_excluded_file_is_not_left_out_of_the_copies_silently(cli):
+    files = CLEAN | {"skills/a.py": "open('logo.png')", "skills/logo.png": "", "c.yaml": "exclude: ['*.png']"}
+    code, _, err = cli(files, "--config", "c.yaml", "--redact-to", "out")
+    assert (code, Path("out/logo.png").exists()) == (0, False)
+    assert "withheld, as it is excluded: skills/logo.png" in err
+    assert f"skills/a.py:1: {cautions.NEEDS}" in err
+
+
+def test_the_users_own_rule_types_a_value_whichever_file_holds_it_first(cli):
+    rule = "recognisers: [{type: badge, pattern: 'badge (?P<value>\\S+)'}]"
+    files = DATA | {"data/z.txt": "badge INV-1042", "skills/a.md": "INV-1042", "c.yaml": rule}
+    assert "badge [BADGE 1] (exact) from data/z.txt:1, rule config" in cli(files, "--config", "c.yaml")[1]
