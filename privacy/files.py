@@ -119,9 +119,10 @@ def _leaks(
 
 def _sources(stocks: Mapping[File, inventory.Stock], wanted: set[Entity]) -> dict[Entity, Source]:
     sources: dict[Entity, Source] = {}
+    values = {entity.value for entity in wanted}
     for file, stock in stocks.items():
         for entity, line in zip(stock.entities, stock.lines, strict=True):
-            if entity in wanted and entity.source and entity not in sources:
+            if entity.value in values and entity in wanted and entity.source and entity not in sources:
                 sources[entity] = Source(str(file.path), line, entity.source[len(file.name) + 1 :])
     return sources
 
@@ -212,7 +213,7 @@ def audit(
     )
     return Report(
         detector=detector.name,
-        entities=tuple(entity for entity in found if entity not in excused),
+        entities=tuple(entity for entity in found if not excused or entity not in excused),
         leaks=tuple(dict.fromkeys(leaks)),
         leaked_exactly=len(exact - excused),
         unreadable=tuple(unreadable),

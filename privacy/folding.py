@@ -4,6 +4,7 @@ import re
 import unicodedata
 from array import array
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
 
@@ -55,6 +56,14 @@ def fold(text: str) -> str:
     if text.isascii():  # Several times quicker as bytes.
         return text.encode().translate(None, _PUNCTUATION).lower().decode()
     return text.translate(_FOLDED)
+
+
+def fold_all(texts: Sequence[str]) -> list[str]:
+    """`fold` of each text, in one call if they are all ASCII."""
+    joined = "\0".join(texts)
+    if not joined.isascii() or joined.count("\0") != len(texts) - 1:
+        return list(map(fold, texts))
+    return joined.encode().translate(None, _PUNCTUATION[1:]).lower().decode().split("\0")
 
 
 def narrow(text: str) -> str:

@@ -78,7 +78,11 @@ class Detector:
         ):
             if self._allowed and fold(value) in self._allowed:
                 continue
-            if rule == "config" or not standins.is_stand_in(kind, value, text, at or 0):
+            if (
+                kind not in standins.TYPES
+                or rule == "config"
+                or not standins.is_stand_in(kind, value, text, at or 0)
+            ):
                 yield Entity(value, kind, rule, confidence, at, document.name)
 
     def without_public(self, entities: list[Entity], public: Iterable[str]) -> list[Entity]:

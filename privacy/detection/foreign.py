@@ -10,7 +10,6 @@ from privacy import lexicon
 _LANGUAGES = ("de", "nl", "fr", "es", "pt", "it", "sv", "da", "pl")
 _AROUND = 250
 _ENGLISH = re.compile(r" (?:the|and|with|that|from|this|you|will|have) ")
-_WORD = re.compile(r"[^\W\d_]{2,}")
 _ARTICLE = (
     r"(?:[Dd](?:er|ie|as|en|em|es)|(?:[Kk]?[Ee]in|[Uu]nser|[MmSs]ein|[Ii]hr|[Dd]ies|[Jj]ed)(?:e[mnrs]?)?"
     r"|zu[mr]|[iIaA]m|vom|beim)"
@@ -39,12 +38,18 @@ def _function_words() -> dict[str, frozenset[str]]:
     return {code: frozenset(module["STOP_WORDS"]) for code, module in lists.items()}
 
 
+@cache
+def _not_english() -> set[str]:
+    every = (word for known in _function_words().values() for word in known)
+    return {word for word in every if len(word) > 1 and word.isalpha() and not lexicon.is_common(word)}
+
+
 def language_at(text: str, at: int) -> str | None:
     """The language around a place in a text, by its function words. None for English and for no prose."""
     start, end = max(0, at - _AROUND), at + _AROUND
     if _ENGLISH.search(text, start, end):
         return None
-    own = {word for word in _WORD.findall(text[start:end]) if word.islower() and not lexicon.is_common(word)}
+    own = {*text[start:end].replace(",", " ").replace(".", " ").split()} & _not_english()
     count, code = max((len(own & known), code) for code, known in _function_words().items())
     return code if count >= 2 else None
 

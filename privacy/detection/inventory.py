@@ -26,6 +26,7 @@ _PERSONAL_TEXT = re.compile(rf"(?i)(?<![a-z])(?:{'|'.join(sorted(_PERSONAL_WORDS
 _RECORD = 500
 """How far from a labelled value in running text the person that it belongs to may be named."""
 
+_SMALL = re.compile(r"\D*\d{1,3}(?:\.\d+)?")
 _SOFTWARE = re.compile(
     r"\.(?:py|[cm]?[jt]sx?|java|kt|scala|go|rs|c|h|cc|cpp|hpp|cs|rb|php|swift|s?css|vue|svelte|gradle|lock)$"
     r"|^(?:pom\.xml|package(?:-lock)?\.json|tsconfig.*\.json|pyproject\.toml|Cargo\.toml|requirements.*\.txt)$"
@@ -52,8 +53,12 @@ class Inventory:
                 self._add_pair(label, value)
             self._settle(document.text)
         if _SOFTWARE.search(name):
-            # Source code is full of titles, constants and paths that are nobody's.
-            self.found = {value: found for value, found in self.found.items() if found[2] > 0.5}
+            # Source code is full of titles, constants, prices and paths that are nobody's.
+            self.found = {
+                value: found
+                for value, found in self.found.items()
+                if found[2] > 0.5 and not (found[0] == "amount" and _SMALL.fullmatch(value))
+            }
             return
         if sensitive.is_marked_confidential(document.text):
             for sentence in sensitive.sentences(document.text):

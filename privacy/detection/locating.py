@@ -29,9 +29,9 @@ def offsets(values: Sequence[str], text: str) -> list[int | None]:
     cursor = 0
     # A column's values come in the text's order, so the next is seldom far away.
     for value in values:
-        if (at := text.find(value, cursor, cursor + _WINDOW)) < 0 and (
-            at := text.find(value, 0, _WINDOW)
-        ) < 0:
+        if (at := text.find(value, cursor, cursor + _WINDOW)) < 0:
+            at = text.find(value, 0, _WINDOW)
+        if at < 0:
             lost.append(len(found))
             found.append(None)
         else:

@@ -164,7 +164,9 @@ def split_tables(text: str) -> tuple[list[Field], str]:
     rest: list[str] = []
     number = 0
     while number < len(lines):
-        rows, after = max(_separated(lines, number), _aligned(lines, number), key=lambda table: table[1])
+        rows: list[list[str]] = []
+        if lines[number] and number + 1 < len(lines):
+            rows, after = max(_separated(lines, number), _aligned(lines, number), key=lambda table: table[1])
         if rows[1:]:
             found += tables.fields(rows)
             rest.append("")

@@ -42,6 +42,7 @@ _COLOUR = re.compile(r"#[\da-fA-F]{6}")
 _TWO_WORDS = re.compile(r"([A-Z][a-z]{2,30}) ([A-Z][a-z]{2,30})")
 _LONG_NUMBER = re.compile(r"(?<!\d)(?!20\d\d(?!\d))\d{3}")
 _DIGIT = re.compile(r"\d")
+_FIRM = re.compile(r"([A-Z][a-z]{2,20})(?:(?:,? |-)[A-Za-z]{1,14}){0,4}")
 _FILE = re.compile(r"[^/\\\n]{1,120}\.[A-Za-z]\w{1,4}")
 
 
@@ -95,6 +96,10 @@ def _is_plainly_person(value: str) -> bool:
     """Two capitalised words that are only names, as most of a column of people is."""
     pair = _TWO_WORDS.fullmatch(value)
     return bool(pair and _is_only_a_name(pair[1]) and _is_only_a_name(pair[2]))
+
+
+def _is_plainly_firm(value: str) -> bool:
+    return bool((found := _FIRM.fullmatch(value)) and not lexicon.is_common(found[1]))
 
 
 @lru_cache(maxsize=65536)
@@ -282,6 +287,12 @@ _PLAINLY: dict[str | None, tuple[str, Callable[[str], object]]] = {
     "party": ("person", _is_plainly_person),
     "account": ("account", re.compile(r"[A-Z]{0,8}\d{6}[A-Z\d]*|[A-Z]{2}\d\d[A-Z]{4}\d{6,30}").fullmatch),
     "government_id": ("government_id", re.compile(r"\d{3,20}(?:-\d{2,20}){1,3}").fullmatch),
+    "identifier": (
+        "identifier",
+        re.compile(rf"(?!(?i:{_STANDARD.pattern})$)[A-Z]{{2,5}}-\d{{4,20}}").fullmatch,
+    ),
+    "address": ("address", re.compile(r"\d{1,6} [A-Za-z][A-Za-z\d ,.]{6,180}").fullmatch),
+    "organisation": ("organisation", _is_plainly_firm),
     "amount": ("amount", re.compile(r"[1-9]\d{2,11}\.\d[1-9]").fullmatch),
     "date_of_birth": ("date_of_birth", dates.ISO.fullmatch),
 }

@@ -26,6 +26,7 @@ _FICTIONAL_PHONE = re.compile(r"\d{0,4}555(?:01\d\d|1234|5555)|\d?(?:555)?123456
 _NOBODY = re.compile(r"(?:ohn|ane)[ ._]?[Dd]oe|[Mm]ustermann|[Bb]loggs|[Tt]est [Uu]ser")
 
 _NAMES = frozenset({"person", "name", "organisation", "address", "username"})
+TYPES = _NAMES | {"email", "phone", "url", "ip_address"}
 
 
 def is_stand_in(kind: str, value: str, text: str, at: int) -> bool:
@@ -36,12 +37,10 @@ def is_stand_in(kind: str, value: str, text: str, at: int) -> bool:
         local, _, host = value.lower().partition("@")
         return bool(_EXAMPLE_HOST.fullmatch(host)) and (fold(local) in _NOBODIES or fold(local) in _MAILBOXES)
     if kind == "phone":
-        if len(set(fold(value))) == 1:
+        if len(set(digits := fold(value))) == 1:
             return True
         # Test data gives fictional numbers to everybody, so one is a stand-in only beside a stock name.
-        return bool(
-            _FICTIONAL_PHONE.fullmatch(fold(value)) and _NOBODY.search(text, max(0, at - 120), at + 120)
-        )
+        return bool(_FICTIONAL_PHONE.fullmatch(digits) and _NOBODY.search(text, max(0, at - 120), at + 120))
     if kind == "url":
         return bool(_EXAMPLE_HOST.fullmatch(value))
     return kind == "ip_address" and value in _TEXTBOOK_IPS

@@ -308,6 +308,8 @@ def judge(entity: Entity, key: str, form: Form, text: str, start: int, end: int)
         fits = _is_given_name(text, start, end)
     elif form in ("initial", "initial_last"):
         fits = _abbreviated(form, key, spelled) and (form == "initial" or not text[end : end + 1].isalpha())
+    elif entity.type == "email" and " " in spelled and lexicon.is_ordinary(spelled):
+        fits = any(map(lexicon.is_proper, words(spelled)))  # `Update User` does not give away `updateuser@`.
     else:
         fits = not _is_everyday(spelled, spelled)
     return Hit(entity, "partial", start, end) if fits else None

@@ -1,10 +1,12 @@
 """Which entities a text may hold, told without deriving their forms. Most of an inventory is in none."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from privacy import dates
-from privacy.folding import fold, narrow
+from privacy.folding import fold, fold_all, narrow
 from privacy.matching import codes
 from privacy.matching.decoding import decoded, unescaped
 from privacy.matching.forms import EXTENSION, RESPELT, SECRET_TAIL, STREET_WORD, SUMS
@@ -15,37 +17,37 @@ _PIECE = 6
 
 _LONGEST_TEXT = 2_000_000
 _TEXT_PER_ENTITY = 40
-_NAME_GAP = re.compile(r"[\s,-]+")
 _NUMBER = re.compile(r"\d[\d\W_]*")
-_MAILBOX_END = re.compile("[+@]")
+_STREET_START = re.compile(rf"(?:(?!{STREET_WORD.pattern})[^,\n]){{0,16}}")
 
 
-def anchors(entity: Entity) -> Sequence[str]:
-    """Folded pieces of an entity, one of which is inside each of its `forms`."""
-    value, kind = entity.value, entity.type
-    if ("&" in value or not value.isascii()) and RESPELT.search(value):
-        return ("",)
+def anchors(kind: str, values: Sequence[str]) -> Iterable[Iterable[str]]:
+    """For each value, folded pieces of which one is inside each of its `forms`, unless it is `RESPELT`."""
+    if kind == "phone":
+        numbers = fold_all([EXTENSION.sub("", v) if "x" in v or "X" in v or "#" in v else v for v in values])
+        return ([key[n : n + 6] for n in range(len(key) - 5)] or (key,) for key in numbers)
     if kind in codes.CODES:
-        if kind == "phone":
-            number = fold(EXTENSION.sub("", value))
-            return [number[n : n + 6] for n in range(len(number) - 5)] or (number,)
-        key = fold(value)
-        return key[:6], key[-6:]
-    if kind in SUMS:
-        return (fold(found[0]).strip("0"),) if (found := _NUMBER.search(value)) else (fold(value),)
+        return ((key[:6], key[-6:]) for key in fold_all(values))
     if kind == "person":
-        return [key for word in _NAME_GAP.split(value) if (key := fold(word))] or ("",)
-    if kind == "email":
-        return (fold(_MAILBOX_END.split(value, 1)[0]),)
-    if kind == "organisation":
-        return (fold(value.partition(" ")[0]) if value.isascii() else "",)
-    if kind == "address":
-        street = value.casefold().partition(",")[0].partition("\n")[0]
-        return (fold(street[: word.start()] if (word := STREET_WORD.search(street)) else street),)
+        names = [value.replace(",", " ").replace("-", " ").split() for value in values]
+        keys = iter(fold_all([word for name in names for word in name]))
+        return (list(filter(None, islice(keys, len(name)))) or ("",) for name in names)
     if kind == "credential":
-        tail = SECRET_TAIL.search(value[-130:])
-        return fold(value.partition("%")[0]), fold(tail[0] if tail else value)[:12]
-    return (fold(value.rpartition(".")[0] if kind == "file_name" else value),)
+        tails = [tail[0] if (tail := SECRET_TAIL.search(value[-130:])) else value for value in values]
+        starts = fold_all([value.partition("%")[0] for value in values])
+        return zip(starts, (key[:12] for key in fold_all(tails)), strict=True)
+    if kind in SUMS:
+        numbers = fold_all([found[0] if (found := _NUMBER.search(value)) else value for value in values])
+        return ((key.strip("0"),) for key in numbers)
+    if kind == "email":
+        values = [value.partition("@")[0].partition("+")[0] for value in values]
+    elif kind == "organisation":
+        values = [value.partition(" ")[0] if value.isascii() else "" for value in values]
+    elif kind == "address":
+        values = [found[0] if (found := _STREET_START.match(value.casefold())) else "" for value in values]
+    elif kind == "file_name":
+        values = [value.rpartition(".")[0] for value in values]
+    return zip(fold_all(values))
 
 
 def _views(text: str, layers: int) -> Iterator[str]:
@@ -77,13 +79,20 @@ def possible(entities: Iterable[Entity], text: str, layers: int) -> list[Entity]
     pieces = _pieces("\0".join(map(fold, views)))
     spellings = {spelling for view in views for spelling in (view, narrow(view))}
     days = {day for spelling in spellings for _, _, readings in dates.find(spelling) for day in readings}
-    kept = []
+    by_type: dict[str, list[Entity]] = defaultdict(list)
     for entity in entities:
-        for anchor in anchors(entity):
-            if anchor[:_PIECE] in pieces:
-                kept.append(entity)
-                break
-        else:
-            if days and entity.type.startswith("date") and not days.isdisjoint(dates.readings(entity.value)):
-                kept.append(entity)
+        by_type[entity.type].append(entity)
+    kept = []
+    for kind, column in by_type.items():
+        values = [entity.value for entity in column]
+        respelt = set(filter(RESPELT.search, values)) if RESPELT.search("".join(values)) else ()
+        dated = days and kind.startswith("date")
+        for entity, value, own in zip(column, values, anchors(kind, values), strict=True):
+            for anchor in own:
+                if anchor[:_PIECE] in pieces:
+                    kept.append(entity)
+                    break
+            else:
+                if value in respelt or (dated and not days.isdisjoint(dates.readings(value))):
+                    kept.append(entity)
     return kept

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from benchmarks.audit.planted import DISGUISES, record
 from privacy import Entity, Matcher
 from privacy.detection import shapes
-from privacy.matching.forms import forms
+from privacy.matching.forms import RESPELT, forms
 from privacy.matching.matcher import batched
 from privacy.matching.screening import anchors
 
@@ -20,7 +20,9 @@ FILLER = [Entity(f"ZZ-{n}", "identifier") for n in range(50)]
 
 
 def assert_anchored(entity):
-    assert all(any(anchor in key for anchor in anchors(entity)) for key, _ in forms(entity)), entity.value
+    (own,) = map(list, anchors(entity.type, [entity.value]))
+    anchored = all(any(anchor in key for anchor in own) for key, _ in forms(entity))
+    assert anchored or RESPELT.search(entity.value), entity.value
 
 
 @settings(max_examples=500, derandomize=True, deadline=None, database=None)
@@ -34,8 +36,31 @@ def test_a_columns_quick_tests_agree_with_those_of_a_cell():
     fake = Faker("en_GB")
     fake.seed_instance(0)
     values = [value for _ in range(40) for value in record(fake).values()]
-    values += ["Summer Banks", "Baker Trust", "Hope Long", "Will Price", "123-45", "100.01", "1900-02-31"]
-    for promised in ("person", "party", "account", "government_id", "amount", "date_of_birth"):
+    values += [
+        "Summer Banks",
+        "Baker Trust",
+        "Hope Long",
+        "Will Price",
+        "123-45",
+        "100.01",
+        "1900-02-31",
+        "ISO-8601",
+        "FY-2024",
+        "ROW-123",
+        "7 A",
+        "Okafor Total",
+    ]
+    for promised in (
+        "person",
+        "party",
+        "account",
+        "government_id",
+        "amount",
+        "date_of_birth",
+        "identifier",
+        "address",
+        "organisation",
+    ):
         assert shapes.all_typed(promised, values) == [shapes.typed(promised, value) for value in values]
 
 

@@ -34,6 +34,8 @@ def leaked(detector, name, private, outgoing):
         ("a.md", "Patient 7\n## Medications\n- Metformin 500 mg\n", "on metformin", {"Metformin"}),
         ("a.md", "Jobs\n## Symptoms\n- slow start\n", "a slow start", set()),
         ("a.csv", "diagnosis,allergy\nBack Pain,Latex\n", "back pain, set in LaTeX", {"Back Pain"}),
+        ("a.txt", "updateuser@acme.org", "# Update User", set()),
+        ("a.txt", "updateuser@acme.org", "as updateuser", {"updateuser@acme.org"}),
         ("a.txt", "The job hung.\nDiagnosis: slow pulse\n", "a slow pulse", set()),
         ("a.csv", STAFF, "Our manager earns $85,000.", {"85000"}),
         ("a.csv", STAFF, "her salary is 85k", {"85000"}),
@@ -86,7 +88,11 @@ def test_a_label_makes_a_value_sensitive(detector, name, private, outgoing, expe
         ),
         ("a.txt", "Name: Aria Volterra\nask J. Pearson", {"Aria Volterra", "J. Pearson"}),
         ("a.json", '{"name": "Portable Speaker"}', {"Portable Speaker"}),
-        ("a.ts", 'const a = {"name": "Portable Speaker", "owner": "Marta Okafor"}', {"Marta Okafor"}),
+        (
+            "a.ts",
+            'const a = {"name": "Portable Speaker", "price": 79.99, "owner": "Marta Okafor"}',
+            {"Marta Okafor"},
+        ),
     ],
 )
 def test_templates_headers_and_methods_are_nobodys(detector, name, private, expected):
