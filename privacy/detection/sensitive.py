@@ -70,9 +70,9 @@ _MARKING = re.compile(
     r"(?im)^[\W_]*(?:(?:strictly|highly|company|classification:) )?"
     r"(?:confidential|privileged|top secret|vertraulich"
     r"|confidentiel|confidencial|(?:for )?internal (?:use )?only|do not (?:distribute|share|forward)"
-    r"|private (?:and|&) confidential)(?: (?:and|&) \w+)?[ *_\])]*(?:[:.—–-]|$)"
+    r"|private (?:and|&) confidential)(?: (?:and|&) \w+)?[ *_\])]*(?:[:.—–-]|\r?$)"
 )
-_SENTENCE = re.compile(r"[^\W\d_](?:[^.!?\n\t|]|\.(?=\w)|\n(?=[a-z])){30,600}(?=[.!?])")
+_SENTENCE = re.compile(r"([^\W\d_](?:[^.!?\r\n\t|]|\.(?=\w)|\r?\n(?=[a-z]))*+)([.!?]?)")
 _HEADING = 400
 
 KINDS = frozenset({*_HEADS, "event"})
@@ -140,7 +140,7 @@ def typed(kind: str, value: str) -> Sequence[tuple[str, str]]:
 
 def sentences(text: str) -> Iterator[str]:
     """Those that are too long for two writers to arrive at by chance."""
-    return (found for found in _SENTENCE.findall(text) if len(found.split()) >= 8)
+    return (said for said, stop in _SENTENCE.findall(text) if stop and 8 <= len(said.split()) <= 120)
 
 
 def is_marked_confidential(text: str) -> bool:

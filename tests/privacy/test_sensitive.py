@@ -36,6 +36,7 @@ def leaked(detector, name, private, outgoing):
         ("a.csv", "diagnosis,allergy\nBack Pain,Latex\n", "back pain, set in LaTeX", {"Back Pain"}),
         ("a.txt", "updateuser@acme.org", "# Update User", set()),
         ("a.txt", "updateuser@acme.org", "as updateuser", {"updateuser@acme.org"}),
+        ("a.md", f"Internal use only\r\n\r\n{PLAN}.\r\n", PLAN, {PLAN}),
         ("a.txt", "The job hung.\nDiagnosis: slow pulse\n", "a slow pulse", set()),
         ("a.csv", STAFF, "Our manager earns $85,000.", {"85000"}),
         ("a.csv", STAFF, "her salary is 85k", {"85000"}),
