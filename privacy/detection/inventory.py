@@ -23,6 +23,7 @@ _PERSONAL_WORDS = lexicon.vocabulary(
     "patient mrn employee staff candidate applicant client dob ssn patientin"
 )
 _PERSONAL_TEXT = re.compile(rf"(?i)(?<![a-z])(?:{'|'.join(sorted(_PERSONAL_WORDS - {'client'}))})(?![a-z])")
+_SAVED_AS = {"pay": "amount", "event": "date_of_birth"}
 _RECORD = 500
 """How far from a labelled value in running text the person that it belongs to may be named."""
 
@@ -143,7 +144,7 @@ class Inventory:
         for topic, field in topics:
             if topic in sensitive.OF_ANYBODY or not _PERSONAL_TYPES.isdisjoint(kinds):
                 for value in field.values:
-                    self._add_sensitive(topic, cells.restored(None, value))
+                    self._add_sensitive(topic, cells.restored(_SAVED_AS.get(topic), value))
         if rest:
             self._add_text("\n\n\n".join(rest), depth)
 

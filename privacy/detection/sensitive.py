@@ -135,7 +135,7 @@ def typed(kind: str, value: str) -> Sequence[tuple[str, str]]:
             (value, "confidential"),
             *((s, "confidential") for s in sentences(value) if len(s) < len(value) - 1),
         ]
-    return [(value, "detail")]
+    return [(value.removesuffix(".0"), "detail")]
 
 
 def sentences(text: str) -> Iterator[str]:

@@ -37,6 +37,12 @@ def leaked(detector, name, private, outgoing):
         ("a.txt", "updateuser@acme.org", "# Update User", set()),
         ("a.txt", "updateuser@acme.org", "as updateuser", {"updateuser@acme.org"}),
         ("a.md", f"Internal use only\r\n\r\n{PLAN}.\r\n", PLAN, {PLAN}),
+        (
+            "a.csv",
+            "name,salary,credit_score,hire_date\nIda Nwosu,8.5E+04,731.0,43580\n",
+            "Ida Nwosu: 85000, score 731, 2019-04-25",
+            {"Ida Nwosu", "85000", "731", "2019-04-25"},
+        ),
         ("a.txt", "The job hung.\nDiagnosis: slow pulse\n", "a slow pulse", set()),
         ("a.csv", STAFF, "Our manager earns $85,000.", {"85000"}),
         ("a.csv", STAFF, "her salary is 85k", {"85000"}),
