@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from privacy import inventory
+from privacy import collecting, inventory
 from privacy.detection.detector import Detector
 from privacy.matching.matcher import SEPARATOR, Matcher, batched
 from privacy.readers import decoding, formats
@@ -139,6 +139,7 @@ def _stocks(
     return {file: stocks[file] for file in files}
 
 
+@collecting.seldom()
 def audit(
     private: Iterable[Path],
     outgoing: Iterable[Path],

@@ -1,11 +1,14 @@
 """Screening only saves time: it must never drop an entity that the matcher would find."""
 
+import gc
+
+import pytest
 from faker import Faker
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.audit.planted import DISGUISES, record
-from privacy import Entity, Matcher
+from privacy import AuditError, Entity, Matcher, audit, collecting
 from privacy.detection import shapes
 from privacy.matching.forms import RESPELT, forms
 from privacy.matching.matcher import batched
@@ -62,6 +65,14 @@ def test_a_columns_quick_tests_agree_with_those_of_a_cell():
         "organisation",
     ):
         assert shapes.all_typed(promised, values) == [shapes.typed(promised, value) for value in values]
+
+
+def test_the_collector_is_left_as_it_was_found():
+    before = gc.get_threshold()
+    with pytest.raises(AuditError), collecting.seldom():
+        assert gc.get_threshold() > before
+        audit([], [])
+    assert gc.get_threshold() == before
 
 
 def test_a_disguised_value_passes_and_an_absent_one_does_not():
