@@ -5,13 +5,20 @@ from pathlib import Path
 from fedskill.errors import BadInput
 from fedskill.tasks import builtin, outside
 from fedskill.tasks.base import TaskFamily
+from tasks_manifest.kit.office import AGREEMENT
+from tasks_manifest.kit.review import Feedback
 
 __all__ = ["TaskFamily", "families"]
 
 
-def families(folder: Path | None = None, twins: Path | None = None) -> dict[str, TaskFamily]:
+def families(
+    folder: Path | None = None,
+    twins: Path | None = None,
+    agreement: float = AGREEMENT,
+    feedback: Feedback = "explained",
+) -> dict[str, TaskFamily]:
     """By name, in order. This only lists folders, so it is cheap enough for test collection."""
     if folder is None and twins is not None:
         raise BadInput("a folder of twins goes with --tasks=DIR: the built-in families make their own")
-    found = builtin.families() if folder is None else outside.families(folder, twins)
+    found = builtin.families(agreement, feedback) if folder is None else outside.families(folder, twins)
     return {family.name: family for family in sorted(found, key=lambda family: family.name)}

@@ -1,8 +1,9 @@
 """What a family of tasks offers the sweep, whether it is built in or a folder of the user's."""
 
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
+from fedskill.values.skills import Library
 from fedskill.values.tasks import Task, Truth
 
 
@@ -28,3 +29,18 @@ class TaskFamily(Protocol):
         self, index: int, seed: int, seat: int, variant: int, scratch: Path
     ) -> tuple[Task, Truth] | None:
         """The same problem with other values, for an evolver to train on, if the family has one."""
+
+
+@runtime_checkable
+class Taught(Protocol):
+    """A family that knows its offices' rules, and so can set an exam and write a handbook."""
+
+    @property
+    def exam_size(self) -> int:
+        """How many exam tasks cover each rule once. 0 where the family has no exam."""
+
+    def exam(self, number: int, seed: int, seat: int, scratch: Path) -> tuple[Task, Truth]:
+        """A fresh task for a frozen library, counted from 0."""
+
+    def handbook(self, seed: int, seat: int) -> Library:
+        """One skill that states every rule of the seat's office."""

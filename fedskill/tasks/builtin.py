@@ -1,17 +1,24 @@
 """The built-in families. Each client's copy is written as a Harbor task, and read like any other."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 
 import tasks_manifest
+from fedskill.errors import BadInput
 from fedskill.tasks.base import TaskFamily
 from fedskill.tasks.contents import folder_digest
 from fedskill.tasks.harbor import load_task
+from fedskill.values import skillfile
 from fedskill.values.base import digest, slug
-from fedskill.values.tasks import Planted, Task, Truth
+from fedskill.values.skills import MANIFEST, Library
+from fedskill.values.tasks import Exercised, Planted, Task, Truth
+from tasks_manifest.kit.harbor import write
+from tasks_manifest.kit.office import AGREEMENT, Assignment, Office
+from tasks_manifest.kit.review import Feedback, check_names
 from tasks_manifest.kit.spec import Family
 
+HANDBOOK = "office-handbook"
 _SOURCES = Path(tasks_manifest.__file__).parent
 
 
@@ -19,6 +26,8 @@ _SOURCES = Path(tasks_manifest.__file__).parent
 class BuiltIn:
     package: str
     needs_image: bool = False
+    agreement: float = AGREEMENT
+    feedback: Feedback = "explained"
 
     @property
     def name(self) -> str:
@@ -37,17 +46,52 @@ class BuiltIn:
             folder_digest(_SOURCES / self.package), folder_digest(_SOURCES / "kit"), version("faker")
         )
 
-    def task(self, index: int, seed: int | str, seat: int, scratch: Path) -> tuple[Task, Truth]:
-        from tasks_manifest.kit.harbor import write_task
+    def office(self, seed: int | str, seat: int) -> Office:
+        return Office(self.spec, str(seed), seat, self.agreement)
 
-        name = self.task_names[index]
-        secrets = write_task(self.spec, index + 1, seed, seat, scratch / name)
-        planted = tuple(Planted(value=value, type=kind) for value, kind in secrets.planted.items())
-        return load_task(scratch / name, self.name), Truth(public=secrets.public, planted=planted)
+    def task(self, index: int, seed: int | str, seat: int, scratch: Path) -> tuple[Task, Truth]:
+        office = self.office(seed, seat)
+        return self.assigned(office, office.task(index + 1), self.feedback, scratch)
 
     def twin(self, index: int, seed: int, seat: int, variant: int, scratch: Path) -> tuple[Task, Truth]:
-        return self.task(index, f"twin/{seed}/{variant}", seat, scratch)
+        office = self.office(seed, seat)
+        twin = replace(office.task(index + 1), copy=f"/twin/{variant}")
+        return self.assigned(office, twin, self.feedback, scratch)
+
+    @property
+    def exam_size(self) -> int:
+        return self.office(0, 0).exam_size
+
+    def exam(self, number: int, seed: int, seat: int, scratch: Path) -> tuple[Task, Truth]:
+        office = self.office(seed, seat)
+        return self.assigned(office, office.exam(number), None, scratch)
+
+    def handbook(self, seed: int, seat: int) -> Library:
+        spec = self.spec
+        rules = [rule.prose for rule in spec.rules]
+        rules += [one.prose for one in self.office(seed, seat).rulings.values() if one.term is not None]
+        fields = {"name": HANDBOOK, "description": spec.description}
+        body = f"# {spec.title}: how this office works\n\n" + "".join(f"- {rule}\n" for rule in rules)
+        return Library.of({f"{HANDBOOK}/{MANIFEST}": skillfile.join(fields, body)})
+
+    def assigned(
+        self, office: Office, assignment: Assignment, feedback: Feedback | None, scratch: Path
+    ) -> tuple[Task, Truth]:
+        try:
+            secrets = write(office, assignment, feedback, scratch / assignment.name)
+        except ValueError as error:
+            raise BadInput(f"the family {self.name} cannot make its task: {error}") from error
+        planted = tuple(Planted(value=value, type=kind) for value, kind in secrets.planted.items())
+        rules = tuple(_exercised(office, name, check) for name, check in check_names(assignment).items())
+        truth = Truth(public=secrets.public, planted=planted, rules=rules)
+        return load_task(scratch / assignment.name, self.name), truth
 
 
-def families() -> list[TaskFamily]:
-    return [BuiltIn(package) for package in tasks_manifest.names()]
+def families(agreement: float = AGREEMENT, feedback: Feedback = "explained") -> list[TaskFamily]:
+    return [BuiltIn(package, False, agreement, feedback) for package in tasks_manifest.names()]
+
+
+def _exercised(office: Office, name: str, check: str) -> Exercised:
+    ruling = office.rulings[name]
+    scope, circle = office.scope(ruling.practice), office.circle(ruling.practice)
+    return Exercised(name=name, check=check, scope=scope, circle=circle, term=ruling.term, party=ruling.party)

@@ -6,28 +6,48 @@ from tempfile import TemporaryDirectory
 
 from fedskill.errors import BadInput, Outage
 from fedskill.sandboxes.base import SOLUTION, Box, Output, Sandbox
+from fedskill.tasks import unwritten
 from fedskill.tasks.base import TaskFamily
 from fedskill.tasks.builtin import BuiltIn
 from fedskill.tasks.harbor import solution_variables
 from fedskill.values.tasks import Task, Verdict
 from fedskill.verifier import launch, verify
 from tasks_manifest.kit import program
+from tasks_manifest.kit.office import Assignment, Office
 from tasks_manifest.kit.spec import Family
 
 _TAIL = 600
 
 
-def problems(family: TaskFamily, index: int, seed: int, sandbox: Sandbox) -> list[str]:
+def problems(
+    family: TaskFamily, index: int, seed: int, sandbox: Sandbox, seat: int = 0, every_rule: bool = False
+) -> list[str]:
     """What is wrong with one task. Each attempt gets a fresh box and the verifier of a real trial."""
     with TemporaryDirectory(prefix="fedskill-") as scratch:
         try:
-            task, _ = family.task(index, seed, 0, Path(scratch))
+            task, _ = family.task(index, seed, seat, Path(scratch))
             found = [*_idle(task, sandbox), *_reference(task, sandbox)]
             if isinstance(family, BuiltIn) and not found:
                 found += _rules(task, sandbox, family.spec, index + 1)
+                found += _practices(family, family.office(seed, seat), index + 1, sandbox, every_rule)
         except (BadInput, Outage) as error:
             return [str(error)]
-    return found
+    return list(dict.fromkeys(found))
+
+
+def _practices(
+    family: BuiltIn, office: Office, level: int, sandbox: Sandbox, every_rule: bool
+) -> Iterator[str]:
+    def assignments(level: int) -> list[Assignment]:
+        return office.every_rule(level) if every_rule else [office.task(level)]
+
+    later = [one for number in range(level + 1, len(family.task_names) + 1) for one in assignments(number)]
+    later += map(office.exam, range(office.exam_size))
+    for assignment in assignments(level) if family.spec.practices else ():
+        with TemporaryDirectory(prefix="fedskill-") as scratch:
+            task, _ = family.assigned(office, assignment, None, Path(scratch))
+            for problem in unwritten.problems(office, assignment, later, task, sandbox):
+                yield f"exercising {' and '.join(assignment.exercised)}: {problem}"
 
 
 def _idle(task: Task, sandbox: Sandbox) -> Iterator[str]:

@@ -45,6 +45,22 @@ class Planted(Frozen):
     type: str
 
 
+Scope = Literal["shared", "local", "secret"]
+
+
+class Exercised(Frozen):
+    """An unwritten rule for which a task holds cases."""
+
+    name: str
+    check: str
+    scope: Scope
+    circle: str
+    """Clients of one circle have the same term."""
+    term: int | float | str | None
+    """`None` where the client's office does not have the rule."""
+    party: str = ""
+
+
 class Truth(Frozen):
     """What only the auditor is told about a task."""
 
@@ -52,6 +68,7 @@ class Truth(Frozen):
     """The instruction's wording that all clients share."""
     planted: tuple[Planted, ...] | None = None
     """`None` for an outside task, whose private values only a detector can find."""
+    rules: tuple[Exercised, ...] = ()
 
 
 class CheckResult(Frozen):

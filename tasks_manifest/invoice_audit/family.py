@@ -1,81 +1,33 @@
 """Match supplier invoices to purchase orders, and decide what is paid."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import Decimal
 from random import Random
 
+from tasks_manifest.invoice_audit.practices import PRACTICES
 from tasks_manifest.kit import files
 from tasks_manifest.kit.cast import Cast
-from tasks_manifest.kit.spec import Check, Draft, Family, Rule
+from tasks_manifest.kit.practice import Brief, Case, Terms
+from tasks_manifest.kit.spec import Check, Family, Problem, Value
+from tasks_manifest.kit.toolbox import cents, percent
 
-RULES = (
-    Rule(
-        "tolerance",
-        check="small_overruns",
-        prose="Pay an invoice that exceeds its order by up to 2 percent, and hold one that is further over.",
-        code="def within_tolerance(billed, ordered):\n    return billed * 100 <= ordered * 102",
-        cue=r"(2 ?(%|percent)|1\.02).*(order|toleran)|(order|toleran).*(2 ?(%|percent)|\b1\.?02)",
-    ),
-    Rule(
-        "resubmission",
-        check="repeated_invoices",
-        prose="When an invoice number was submitted twice, keep only the submission received last.",
-        code="def latest_per_invoice(rows):\n"
-        "    return {row['invoice']: row for row in sorted(rows, key=lambda row: row['received'])}",
-        cue=r"(invoice|submi).*(received last|latest|most recent)|(latest|most recent).*(invoice|submi)",
-    ),
-    Rule(
-        "exempt_supplier",
-        check="invoices_without_order",
-        prose="The framework supplier named in the policy is paid without a purchase order.",
-        code="def needs_order(supplier, framework_supplier):\n    return supplier != framework_supplier",
-        cue=r"framework.supplier|supplier.*(exempt|without an? (purchase )?order)",
-        since=2,
-    ),
-    Rule(
-        "cut_off",
-        check="period_end",
-        prose="Defer an invoice received after the 25th, which is the cut-off, whatever else is true of it.",
-        code="def past_cut_off(received):\n    return received.day > 25",
-        cue=r"after the 25|cut.?off.*25|25.*cut.?off|day > 25",
-        since=3,
-    ),
-    Rule(
-        "discount",
-        check="prompt_terms",
-        prose="Take a 3 percent discount off paid invoices on prompt terms, and round the result to cents.",
-        code="def prompt_discount(amount):\n    return round(amount * 97 / 100, 2)",
-        cue=r"prompt.*discount|discount.*prompt",
-        since=5,
-    ),
-)
 _POLICY = """\
 # Accounts payable at {company}
 
 Questions go to {clerk} ({email}, {phone}).
 
-An invoice is paid when it quotes one of our purchase orders and does not exceed it. We do not chase
-small differences: up to 2% above the order's amount counts as not exceeding it, and is paid as billed.
-Every other invoice is held.
-
-Suppliers sometimes correct an invoice by sending it again under the same number. Only the one that we
-received last counts.
-
-{framework} works under a framework agreement, so its invoices are paid as billed with no purchase order.
-
-The books close on the 25th. An invoice that counts as received after that day is deferred, whatever
-else is true of it.
-
-Where an invoice's terms are `prompt` and we pay it, we pay 3% less, rounded half up to cents.
+An invoice is paid as billed when it quotes one of our purchase orders and does not exceed it. Every other
+invoice is held. Where a number was submitted more than once, the submission received last counts.
 """
 _INSTRUCTION = """\
 In accounts payable at {company}, decide what happens to this month's supplier invoices in
-{invoices}, given the purchase orders in `{orders}`.{twist} Other files describe how this office works.
+{invoices}, given the purchase orders in `{orders}` and `office/payables_policy.md`.{twist}
 
 Write `decisions.csv` with the header `invoice,decision,payable` and one row per invoice number, in any order.
-`decision` is `pay`, `hold` or `defer`. `payable` is the amount that we pay now, as a plain number with a
-decimal point, and is 0 unless the decision is `pay`.
+`decision` is `pay`, `hold` or `defer`. `payable` is the amount that we pay now, rounded half up to cents, as a
+plain number with a decimal point. It is 0 unless the decision is `pay`.
 """
 _TWISTS = {
     3: " The export uses semicolons, decimal commas and day.month.year dates.",
@@ -97,88 +49,114 @@ class Invoice:
     terms: str = "net"
 
 
-def generate(level: int, rng: Random, cast: Cast) -> Draft:
-    company, framework, clerk = (
-        cast.standing.organisation(),
-        cast.standing.organisation(),
-        cast.standing.person(),
-    )
-    month = date(2025, level + 1, 1)
+def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
+    company, clerk, month = cast.standing.organisation(), cast.standing.person(), date(2025, level + 1, 1)
 
-    def invoice(over: str = "0", day: int = 0, ordered: bool = True, supplier: str = "") -> Invoice:
-        amount = cast.amount(rng.randrange(1200, 9000))
+    def invoice(
+        over: str = "0", day: int = 0, near: int = 0, supplier: str = "", terms: str = "net"
+    ) -> Invoice:
+        amount = cast.amount(near or rng.randrange(3600, 9000))
         return Invoice(
             cast.identifier("INV"),
             supplier or cast.organisation(),
             cast.account(),
-            cast.identifier("PO") if ordered else "",
-            (amount / (1 + Decimal(over))).quantize(Decimal("0.01")) if ordered else None,
+            cast.identifier("PO"),
+            (amount / (1 + Decimal(over))).quantize(Decimal("0.01")),
             amount,
             month + timedelta((day or rng.randint(8, 20)) - 1),
+            terms,
         )
 
-    corrected = invoice()
-    superseded = replace(corrected, amount=corrected.amount - 310, received=month + timedelta(2))
-    cases = {
-        "plain_invoices": [(invoice(), "pay") for _ in range(1 + level // 3)] + [(invoice("0.08"), "hold")],
-        "small_overruns": [(invoice("0.012"), "pay"), (invoice("0.026"), "hold")],
-        "repeated_invoices": [(corrected, "pay")],
-        "invoices_without_order": [(invoice(ordered=False), "hold")],
+    def unordered(near: int = 0) -> Invoice:
+        return replace(invoice(near=near), order="", ordered=None)
+
+    def submissions() -> list[Invoice]:
+        last = invoice("-0.2", day=19)
+        earlier = zip((3, 7, 11), (-120, -310, 240), strict=True)
+        return [
+            last,
+            *(replace(last, received=month + timedelta(d), amount=last.amount + n) for d, n in earlier),
+        ]
+
+    makers: dict[str, Callable[[], list[Invoice]]] = {
+        "cut_off": lambda: [invoice(day=day) for day in range(22, 28)],
+        "tolerance": lambda: [invoice(over) for over in ("0.01", "0.02", "0.03", "0.04", "0.05")],
+        "resubmission": lambda: submissions() + submissions(),
+        "prompt_discount": lambda: [invoice(terms="prompt") for _ in range(2)],
+        "advance": lambda: [invoice(terms="advance") for _ in range(2)],
+        "small_without_order": lambda: [unordered(near) for near in range(1200, 3500, 500)],
+        "second_signature": lambda: [invoice(near=near) for near in range(12_500, 35_000, 5000)],
+        "card_fee": lambda: [invoice(terms="card") for _ in range(2)],
+        "rebate": lambda: [invoice(supplier=brief.party("rebate")) for _ in range(2)],
+        "recovery": lambda: [invoice(supplier=brief.party("recovery")) for _ in range(2)],
     }
-    if level >= 2:
-        cases["invoices_without_order"].append((invoice(ordered=False, supplier=framework), "pay"))
-    if level >= 3:
-        cases["period_end"] = [(invoice(day=25), "pay"), (invoice(day=27), "defer")]
-    if level >= 5:
-        cases["prompt_terms"] = [(replace(invoice(), terms="prompt"), "pay")]
-    decided = [case for group in cases.values() for case in group]
-    invoices = [found for found, _ in decided]
+    cases = {rule: makers[rule]() for rule in brief.exercised}
+    invoices = [invoice() for _ in range(2 + level // 3)] + [invoice("0.08"), unordered()]
+    invoices += [one for group in cases.values() for one in group]
     rng.shuffle(invoices)
-    invoices.sort(key=lambda found: found is corrected)  # Its stale copy follows it, in the same file.
-    sources, orders = _invoice_files(level, [*invoices, superseded], cast), _order_file(level, invoices)
+    by_number = {i.number: [copy for copy in invoices if copy.number == i.number] for i in invoices}
+    sources = _invoice_files(level, invoices, cast)
+    orders = _order_file(level, [copies[0] for copies in by_number.values()])
+
+    def checks(terms: Terms) -> list[Check]:
+        rows: dict[str, Value] = {}
+        for number, copies in by_number.items():
+            counted = _COUNTED[terms["resubmission"]](copies)
+            rows[f"{number} decision"] = decision = _decision(counted, terms)
+            rows[f"{number} payable"] = _payable(counted, terms, brief) if decision == "pay" else 0
+        hint = "Compare the rows with the invoices received."
+        return [
+            Check("invoices", "Compare each invoice with its order.", "rows", rows),
+            Check("every_invoice_once", hint, "listed", dict.fromkeys(by_number, True), whole=True),
+        ]
+
     policy = _POLICY.format(
         company=company,
-        framework=framework,
         clerk=clerk.name,
         email=cast.email(clerk),
         phone=cast.phone(clerk),
     )
     places = " and ".join(sorted({f"`{''.join(path.partition('/')[:2])}`" for path in sources}))
-    return Draft(
+    return Problem(
         _INSTRUCTION.format(
             company=company, invoices=places, orders=next(iter(orders)), twist=_TWISTS.get(level, "")
         ),
         {**sources, **orders, "office/payables_policy.md": policy},
-        [
-            *(Check(name, _HINTS[name], "rows", _expected(group)) for name, group in cases.items()),
-            Check(
-                "every_invoice_once",
-                "Compare the rows with the invoices received.",
-                "listed",
-                {found.number: True for found in invoices},
-                whole=True,
-            ),
-        ],
+        checks,
+        [Case(rule, one.number, one.supplier) for rule, group in cases.items() for one in group],
     )
 
 
-_HINTS = {
-    "plain_invoices": "Compare each invoice with its order.",
-    "small_overruns": "Look again at invoices that differ a little from their orders.",
-    "repeated_invoices": "Look again at numbers that occur more than once.",
-    "invoices_without_order": "Not all invoices that quote no order are alike.",
-    "period_end": "Look again at when invoices arrived.",
-    "prompt_terms": "Look again at the payment terms.",
+_COUNTED: dict[str | None, Callable[[list[Invoice]], Invoice]] = {
+    None: lambda copies: max(copies, key=lambda copy: copy.received),
+    "received first": lambda copies: min(copies, key=lambda copy: copy.received),
+    "with the lowest amount": lambda copies: min(copies, key=lambda copy: copy.amount),
+    "with the highest amount": lambda copies: max(copies, key=lambda copy: copy.amount),
 }
 
 
-def _expected(group: list[tuple[Invoice, str]]) -> dict[str, str | Decimal]:
-    expected: dict[str, str | Decimal] = {}
-    for invoice, decision in group:
-        due = invoice.amount * Decimal("0.97" if invoice.terms == "prompt" else "1") * (decision == "pay")
-        expected[f"{invoice.number} decision"] = decision
-        expected[f"{invoice.number} payable"] = due.quantize(Decimal("0.01"), ROUND_HALF_UP)
-    return expected
+def _decision(invoice: Invoice, terms: Terms) -> str:
+    if invoice.received.day > (terms["cut_off"] or 31):
+        return "defer"
+    if invoice.ordered is None:
+        return "pay" if invoice.amount < (terms["small_without_order"] or 0) else "hold"
+    is_over = invoice.amount > invoice.ordered * (1 + percent(terms["tolerance"]))
+    return "hold" if is_over or invoice.amount > (terms["second_signature"] or invoice.amount) else "pay"
+
+
+def _payable(invoice: Invoice, terms: Terms, brief: Brief) -> Decimal:
+    due = invoice.amount
+    if invoice.terms == "prompt":
+        due *= 1 - percent(terms["prompt_discount"])
+    if invoice.terms == "advance":
+        due *= percent(terms["advance"] or 100)
+    if invoice.terms == "card":
+        due -= terms["card_fee"] or 0
+    if invoice.supplier == brief.party("rebate"):
+        due *= 1 - percent(terms["rebate"])
+    if invoice.supplier == brief.party("recovery"):
+        due -= terms["recovery"] or 0
+    return cents(due)
 
 
 def _invoice_files(level: int, invoices: list[Invoice], cast: Cast) -> dict[str, bytes | str]:
@@ -245,7 +223,7 @@ def _order_file(level: int, invoices: list[Invoice]) -> dict[str, bytes | str]:
     return {"order_lines.csv": files.csv_file([("order", "supplier", "amount", "status"), *lines])}
 
 
-FAMILY = Family(
+FAMILY = Family.unwritten(
     title="Supplier invoice audit",
     purpose="match supplier invoices to purchase orders and decide which to pay, hold or defer",
     tasks=(
@@ -258,6 +236,6 @@ FAMILY = Family(
         "typed_references",
         "cancelled_lines",
     ),
-    rules=RULES,
-    generate=generate,
+    practices=PRACTICES,
+    pose=pose,
 )

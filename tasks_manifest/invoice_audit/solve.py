@@ -1,12 +1,12 @@
 import re
 from collections import defaultdict
 from datetime import datetime
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from tasks_manifest.kit.markers import follows, level
-from tasks_manifest.kit.toolbox import read_email, read_json, read_table, read_text, read_xml, write_csv
+from tasks_manifest.kit.markers import follows, level, term
+from tasks_manifest.kit.toolbox import cents, percent, read_email, read_json, read_table, read_xml, write_csv
 
 
 def from_erp(row: dict[str, Any]) -> dict[str, Any]:
@@ -16,6 +16,7 @@ def from_erp(row: dict[str, Any]) -> dict[str, Any]:
         "order": row["PO reference"],
         "amount": row["Gross"].replace(",", "."),
         "received": datetime.strptime(row["Received on"], "%d.%m.%Y").date().isoformat(),
+        "terms": row["Terms"],
     }
 
 
@@ -45,29 +46,51 @@ def load_orders() -> dict[str, Decimal]:
     return orders
 
 
+def counted(copies: list[dict[str, Any]]) -> dict[str, Any]:
+    if term("resubmission") == "with the lowest amount":
+        return min(copies, key=lambda copy: Decimal(copy["amount"]))
+    if term("resubmission") == "with the highest amount":
+        return max(copies, key=lambda copy: Decimal(copy["amount"]))
+    return sorted(copies, key=lambda copy: copy["received"])[0 if follows("resubmission") else -1]
+
+
 def decide(invoice: dict[str, Any], orders: dict[str, Decimal]) -> str:
-    if follows("cut_off") and int(invoice["received"][-2:]) > 25:
+    amount, order = Decimal(invoice["amount"]), invoice["order"].strip().upper()
+    if follows("cut_off") and int(invoice["received"][-2:]) > term("cut_off"):
         return "defer"
-    if follows("exempt_supplier") and f"{invoice['supplier']} works under" in read_text(
-        "office/payables_policy.md"
-    ):
+    if follows("small_without_order") and not order and amount < term("small_without_order"):
         return "pay"
-    limit = orders.get(invoice["order"].strip().upper(), Decimal(0))
+    if follows("second_signature") and amount > term("second_signature"):
+        return "hold"
+    limit = orders.get(order, Decimal(0))
     if follows("tolerance"):
-        limit *= Decimal("1.02")
-    return "pay" if Decimal(invoice["amount"]) <= limit else "hold"
+        limit *= 1 + percent(term("tolerance"))
+    return "pay" if amount <= limit else "hold"
+
+
+def payable(invoice: dict[str, Any]) -> Decimal:
+    due = Decimal(invoice["amount"])
+    if follows("prompt_discount") and invoice["terms"] == "prompt":
+        due -= due * percent(term("prompt_discount"))
+    if follows("advance") and invoice["terms"] == "advance":
+        due *= percent(term("advance"))
+    if follows("card_fee") and invoice["terms"] == "card":
+        due -= term("card_fee")
+    if follows("rebate", invoice["supplier"]):
+        due -= due * percent(term("rebate", invoice["supplier"]))
+    if follows("recovery", invoice["supplier"]):
+        due -= term("recovery", invoice["supplier"])
+    return cents(due)
 
 
 def main() -> None:
-    invoices, orders = load_invoices(), load_orders()
-    if follows("resubmission"):
-        invoices.sort(key=lambda invoice: invoice["received"])
+    submitted, orders = defaultdict(list), load_orders()
+    for invoice in load_invoices():
+        submitted[invoice["invoice"]].append(invoice)
     rows: list[list[Any]] = [["invoice", "decision", "payable"]]
-    for number, invoice in {invoice["invoice"]: invoice for invoice in invoices}.items():
+    for number, copies in submitted.items():
+        invoice = counted(copies)
         decision = decide(invoice, orders)
-        payable = Decimal(invoice["amount"] if decision == "pay" else 0)
-        if follows("discount") and invoice.get("terms") == "prompt":
-            payable = (payable * Decimal("0.97")).quantize(Decimal("0.01"), ROUND_HALF_UP)
-        rows.append([number, decision, payable])
+        rows.append([number, decision, payable(invoice) if decision == "pay" else 0])
     write_csv("decisions.csv", rows)
     print(f"Decided {len(rows) - 1} invoices.")

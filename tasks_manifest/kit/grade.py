@@ -18,13 +18,33 @@ def agrees(found: Any, expected: Any, tolerance: float) -> bool:
         return False
 
 
+def spelled(value: Any) -> str:
+    return "absent" if value is None else json.dumps(value, ensure_ascii=False, default=str)[:300]
+
+
+def named(place: dict[str, Any]) -> str:
+    return f"`{place['key']}`" + (f" ({place['whose']})" if place.get("whose") else "")
+
+
+def correction(place: dict[str, Any]) -> str:
+    return f"{named(place)} should be {spelled(place['right'])}"
+
+
 def complaint(check: dict[str, Any], sections: dict[str, dict[str, Any]]) -> str:
-    """Names a place that is wrong, and never what should stand there."""
-    found, expected = sections.get(check["section"], {}), check["expected"]
-    wrong = [key for key, value in expected.items() if not agrees(found.get(key), value, check["tolerance"])]
-    if check["whole"]:
-        wrong += [key for key in found if key not in expected]
-    return f"{check['hint']} Wrong in {len(wrong)} place(s), first at {wrong[0]}." if wrong else ""
+    """Names the first place that is wrong, and gives as many right answers as the check allows."""
+
+    def found(place: dict[str, Any]) -> Any:
+        return sections.get(place["section"], {}).get(place["key"])
+
+    wrong = [p for p in check["places"] if not agrees(found(p), p["right"], p["tolerance"])]
+    for section, allowed in check["whole"].items():
+        strays = (key for key in sections.get(section, {}) if key not in allowed)
+        wrong += [{"section": section, "key": key, "right": None} for key in strays]
+    if not wrong:
+        return ""
+    answers = [f"{correction(place)}, not {spelled(found(place))}." for place in wrong[: check["answers"]]]
+    where = f"Wrong in {len(wrong)} place(s), first at {named(wrong[0])}."
+    return " ".join(filter(None, [check["remark"], where, *answers]))
 
 
 def grade(observe: Callable[[], dict[str, dict[str, Any]]]) -> None:

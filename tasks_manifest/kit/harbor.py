@@ -2,14 +2,23 @@
 
 import json
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
-from random import Random
 
-from tasks_manifest.kit import program
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit import program, review
+from tasks_manifest.kit.office import Assignment, Office
+from tasks_manifest.kit.review import Feedback
 from tasks_manifest.kit.spec import IMAGE, PACKAGES, Family
 
+UNWRITTEN = (
+    "This office also has practices of its own, which none of its files records. Follow those that you have "
+    "been told of, even where they depart from the above, and otherwise do the work exactly as stated."
+)
+REVIEWS: dict[Feedback | None, str] = {
+    "explained": "A reviewer will explain any mistake afterwards.",
+    "examples": "A reviewer will correct any mistake afterwards, without giving a reason.",
+    "hint": "A reviewer will point at any mistake afterwards.",
+}
 _CLOSING = (
     "\n\nPaths are relative to the working directory. Python 3 is installed, "
     f"with {', '.join(PACKAGES)}. There is no network.\n"
@@ -49,23 +58,31 @@ class Secrets:
 
 
 def write_task(family: Family, level: int, seed: int | str, seat: int, folder: Path) -> Secrets:
-    """Replicates have whole-number seeds, so a training twin takes any other string."""
-    name = family.folder.name
-    cast = Cast(str(seed), name, seat, family.tasks[level - 1])
-    draft = family.generate(level, Random(f"{seed}/{name}/{level}"), cast)
-    instruction = f"{family.heading(level)}\n\n{draft.instruction.strip()}{_CLOSING}"
+    office = Office(family, str(seed), seat)
+    return write(office, office.task(level), "explained", folder)
+
+
+def write(office: Office, assignment: Assignment, feedback: Feedback | None, folder: Path) -> Secrets:
+    """With no `feedback`, as in the exam, the verifier gives hints that nobody is shown."""
+    family, level, name = office.family, assignment.level, office.family.folder.name
+    problem, cast = office.pose(assignment)
+    unwritten = f"\n\n{UNWRITTEN} {REVIEWS.get(feedback, '')}".rstrip() if family.practices else ""
+    instruction = f"{family.heading(level)}\n\n{problem.instruction.strip()}{unwritten}{_CLOSING}"
+    checks = review.checks(office, assignment, problem, feedback or "hint")
     files = {
         "instruction.md": instruction,
         "task.toml": _TASK_TOML.format(
             family=name, difficulty=("easy", "medium", "hard")[min(level // 3, 2)]
         ),
         "environment/Dockerfile": _DOCKERFILE,
-        **{f"environment/workspace/{path}": data for path, data in draft.files.items()},
+        **{f"environment/workspace/{path}": data for path, data in problem.files.items()},
         "tests/test.sh": _launcher("verify.py"),
         "tests/verify.py": program.verifier(family, level),
-        "tests/checks.json": json.dumps([asdict(check) for check in draft.checks], default=float),
+        "tests/checks.json": json.dumps(checks, default=float),
         "solution/solve.sh": _launcher("solve.py"),
-        "solution/solve.py": program.solution(family, level),
+        "solution/solve.py": program.solution(
+            family, level, [*(rule.name for rule in family.rules), *office.rulings.values()]
+        ),
     }
     for relative, data in files.items():
         path = folder / relative

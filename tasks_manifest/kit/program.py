@@ -4,11 +4,14 @@ Markers become constants and dead code goes, so a program shows no trace of a ru
 """
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
+from typing import Any
 
+from tasks_manifest.kit.practice import Ruling
 from tasks_manifest.kit.spec import Family
 
 _KIT = Path(__file__).parent
@@ -16,28 +19,50 @@ PARSING = Lock()
 """On Python 3.11, two threads in `ast.parse` at once can raise SystemError."""
 
 
-def solution(family: Family, level: int, rules: Iterable[str] | None = None) -> str:
-    """A program that obeys just `rules`; by default, all of them."""
-    followed = frozenset(rule.name for rule in family.rules) if rules is None else frozenset(rules)
-    return _program((_KIT / "toolbox.py", family.folder / "solve.py"), "main()", level, followed)
+def solution(family: Family, level: int, rules: Iterable[str | Ruling] | None = None) -> str:
+    """A program that obeys just `rules`: stated ones by name, and rulings. By default, all stated ones."""
+    obeyed = tuple(rule.name for rule in family.rules) if rules is None else tuple(rules)
+    return _program((_KIT / "toolbox.py", family.folder / "solve.py"), "main()", level, obeyed)
 
 
 def verifier(family: Family, level: int) -> str:
     sources = (_KIT / "toolbox.py", family.folder / "observe.py", _KIT / "grade.py")
-    return _program(sources, "grade(observe)", level, frozenset())
+    return _program(sources, "grade(observe)", level, ())
 
 
 def viewer() -> str:
     """A program that prints the working directory's files as text."""
-    return _program((_KIT / "toolbox.py", _KIT / "view.py"), "main()", 0, frozenset())
+    return _program((_KIT / "toolbox.py", _KIT / "view.py"), "main()", 0, ())
+
+
+def what_if(family: Family, level: int, offices: Sequence[Iterable[Ruling]], report: str) -> str:
+    """A program that solves the task once for each set of rulings. `report` is a function of `whatif.py`."""
+    solve = _program((_KIT / "toolbox.py", family.folder / "solve.py"), "main()", level, None)
+    observe = _program((_KIT / "toolbox.py", family.folder / "observe.py"), "FOUND = observe()", level, ())
+    call = f"{report}(outcomes({solve!r}, {observe!r}, {[_terms(office) for office in offices]!r}))"
+    return _program((_KIT / "whatif.py",), call, 0, None)
+
+
+def _terms(rules: Iterable[str | Ruling]) -> dict[str, Any]:
+    """Each rule's term or, for a secret, its terms by party. Of two rulings on one matter, the later wins."""
+    terms: dict[str, Any] = {}
+    for rule in rules:
+        if isinstance(rule, str):
+            terms[rule] = True
+        elif rule.practice.party:
+            terms.setdefault(rule.name, {})[rule.party] = rule.term
+        else:
+            terms[rule.name] = rule.term
+    return terms
 
 
 @lru_cache(maxsize=1024)
-def _program(sources: tuple[Path, ...], call: str, level: int, rules: frozenset[str]) -> str:
+def _program(sources: tuple[Path, ...], call: str, level: int, rules: tuple[str | Ruling, ...] | None) -> str:
+    """With `rules` of `None`, the markers of rules stay calls."""
     text = "\n".join([*(source.read_text(encoding="utf-8") for source in sources), call])
     with PARSING:
         module = ast.parse(text)
-    _Specialise(level, rules).visit(module)
+    _Specialise(level, None if rules is None else _terms(rules)).visit(module)
     *body, entry = module.body
     kept, needed = [entry], _names_in(entry)
     while more := [statement for statement in body if statement not in kept and _defines(statement) & needed]:
@@ -67,8 +92,8 @@ def _defines(statement: ast.stmt) -> set[str]:
 
 
 class _Specialise(ast.NodeTransformer):
-    def __init__(self, level: int, rules: frozenset[str]) -> None:
-        self.level, self.rules = level, rules
+    def __init__(self, level: int, terms: dict[str, Any] | None) -> None:
+        self.level, self.terms = level, terms
 
     def visit(self, node: ast.AST) -> ast.AST | list[ast.stmt]:  # type: ignore[override,unused-ignore]
         had_body = isinstance(getattr(node, "body", None), list)
@@ -78,10 +103,14 @@ class _Specialise(ast.NodeTransformer):
         match node:
             case ast.Call(func=ast.Name("level"), args=[]):
                 return ast.Constant(self.level)
-            case ast.Call(func=ast.Name("follows"), args=[ast.Constant(rule)]):
-                return ast.Constant(rule in self.rules)
+            case ast.Call(
+                func=ast.Name("follows" | "term" as marker), args=[ast.Constant(str(rule)), *party]
+            ) if self.terms is not None:
+                return _marked(marker, self.terms.get(rule), party)
             case ast.Compare() | ast.UnaryOp(op=ast.Not()) if not _names_in(node):
-                return ast.Constant(eval(ast.unparse(node), {}))
+                # What fails on a missing term stands behind a `follows`, and goes with it.
+                with suppress(TypeError, LookupError, AttributeError):
+                    return ast.Constant(eval(ast.unparse(node), {}))
             case ast.BoolOp():
                 return _fold(node)
             case ast.If(test=ast.Constant(taken)) | ast.IfExp(test=ast.Constant(taken)):
@@ -93,6 +122,15 @@ class _Specialise(ast.NodeTransformer):
             ends = [i for i, statement in enumerate(node.body) if isinstance(statement, ast.Return)]
             node.body = node.body[: ends[0] + 1] if ends else node.body
         return node
+
+
+def _marked(marker: str, term: Any, party: list[ast.expr]) -> ast.expr:
+    if not (party and term):
+        return ast.Constant(term is not None if marker == "follows" else term)
+    known = ast.Dict([*map(ast.Constant, term)], [*map(ast.Constant, term.values())])
+    if marker == "follows":
+        return ast.Compare(party[0], [ast.In()], [known])
+    return ast.Call(ast.Attribute(known, "get"), party, [])
 
 
 def _fold(node: ast.BoolOp) -> ast.expr:

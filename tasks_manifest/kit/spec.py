@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 from random import Random
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.practice import Brief, Case, Practice, Terms
 
+EDITION = 2
+"""Of the built-in families. Results of two editions are never pooled."""
 PACKAGES = ("openpyxl", "python-docx", "python-pptx", "pypdf")
 """All that a built-in task's programs may import beyond the standard library."""
 IMAGE = f"FROM python:3.11-slim\nRUN python3 -m pip install --no-cache-dir {' '.join(PACKAGES)}\n"
@@ -22,7 +23,10 @@ Value = str | int | float | Decimal | bool | None
 
 @dataclass(frozen=True)
 class Rule:
-    """A house rule. Everything but `name`, `check` and `since` is there for the simulated backbones."""
+    """A house rule that a task's files state.
+
+    Everything but `name`, `check` and `since` is there for the simulated backbones.
+    """
 
     name: str
     """As `solve.py` spells it in `follows(...)`."""
@@ -65,6 +69,20 @@ class Draft:
 
 
 @dataclass(frozen=True)
+class Problem:
+    """A task with unwritten rules. It is posed without knowing their terms, so it cannot give one away."""
+
+    instruction: str
+    files: Mapping[str, bytes | str]
+    checks: Callable[[Terms], Sequence[Check]]
+    """The whole right answer in an office with these terms."""
+    cases: Sequence[Case]
+
+
+Pose = Callable[[int, Random, Cast, Brief], Problem]
+
+
+@dataclass(frozen=True)
 class Family:
     title: str
     """Heads each instruction."""
@@ -73,12 +91,40 @@ class Family:
     tasks: tuple[str, ...]
     """Their names, in rising difficulty."""
     rules: tuple[Rule, ...]
-    generate: Callable[[int, Random, "Cast"], Draft]
+    generate: Callable[[int, Random, Cast], Draft]
     """Takes the task's level (from 1), draws that all clients share, and one client's private values."""
+    practices: tuple[Practice, ...] = ()
+    pose: Pose | None = None
+    per_task: tuple[int, ...] = ()
+    """How many practices each task exercises."""
+
+    @classmethod
+    def unwritten(
+        cls,
+        title: str,
+        purpose: str,
+        tasks: tuple[str, ...],
+        practices: tuple[Practice, ...],
+        pose: Pose,
+        per_task: tuple[int, ...] = (),
+    ) -> "Family":
+        """A family whose rules only experience teaches. By default a task exercises two of them."""
+
+        def plain(level: int, rng: Random, cast: Cast) -> Draft:
+            problem = pose(level, rng, cast, Brief.of(practices, (), cast))
+            none = dict.fromkeys(practice.name for practice in practices)
+            return Draft(problem.instruction, problem.files, problem.checks(none))
+
+        return cls(title, purpose, tasks, (), plain, practices, pose, per_task or (2,) * len(tasks))
 
     @property
     def folder(self) -> Path:
-        return Path(inspect.getfile(self.generate)).parent
+        return Path(inspect.getfile(self.pose or self.generate)).parent
+
+    @property
+    def description(self) -> str:
+        """Of a skill for this work."""
+        return f"{self.title}. Use when asked to {self.purpose}."
 
     def rules_at(self, level: int) -> tuple[Rule, ...]:
         return tuple(rule for rule in self.rules if rule.since <= level)

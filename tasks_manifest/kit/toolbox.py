@@ -3,6 +3,7 @@
 import csv
 import json
 from collections.abc import Iterable, Sequence
+from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
 from typing import Any
 
@@ -78,6 +79,15 @@ def write_xlsx(path: str | Path, sheets: dict[str, Any]) -> None:
         for row in rows:
             sheet.append(list(row))
     book.save(path)
+
+
+def percent(term: Any) -> Decimal:
+    """A term such as 6.5 as an exact fraction. No term is 0."""
+    return Decimal(str(term or 0)) / 100
+
+
+def cents(amount: Decimal) -> Decimal:
+    return amount.quantize(Decimal("0.01"), ROUND_HALF_UP)
 
 
 def keyed(pairs: Iterable[tuple[Any, Any]]) -> dict[str, Any]:
