@@ -10,10 +10,12 @@ from pathlib import Path
 
 from fedskill import sandboxes, tasks
 from fedskill.errors import BadInput
+from fedskill.plugin import options
 from fedskill.tasks import TaskFamily, proof
 from fedskill.tasks.export import export
 from fedskill.tasks.outside import Outside
 from fedskill.values.tasks import Task
+from tasks_manifest.kit.cast import SEATS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,10 +45,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     check.add_argument("--sandbox", metavar="NAME", help="default: the lightest that is safe for the tasks")
     check.add_argument("-n", type=int, metavar="N", help="tasks at a time (default: one per core)")
     exporting.add_argument("folder", type=Path, metavar="DIR")
-    exporting.add_argument(
-        "--seat", type=int, default=0, metavar="N", help="whose private values (default: 0)"
+    check.add_argument(
+        "--every-rule", action="store_true", help="try each unwritten rule in each task, not only the seat's"
     )
     for generator in (check, exporting):
+        options.declare_offices(generator.add_argument)
+        generator.add_argument(
+            "--seat", type=int, default=0, metavar="N", help="whose office and private values (default: 0)"
+        )
         generator.add_argument(
             "--seed", type=int, default=0, metavar="N", help="of built-in data (default: 0)"
         )
@@ -56,15 +62,17 @@ def run(args: argparse.Namespace) -> int:
     return int(args.action(args))
 
 
-def _chosen(folder: Path | None, names: list[str] | None) -> list[TaskFamily]:
-    known = tasks.families(folder)
+def _chosen(folder: Path | None, args: argparse.Namespace) -> list[TaskFamily]:
+    known, names = tasks.families(folder, **options.offices(args, folder)), args.family
+    if not 0 <= getattr(args, "seat", 0) < SEATS:
+        raise BadInput(f"the seat must be from 0 to {SEATS - 1}, not {args.seat}")
     if unknown := [name for name in names or () if name not in known]:
         raise BadInput(f"unknown family {unknown[0]!r}: choose from {', '.join(known)}")
     return [family for name, family in known.items() if not names or name in names]
 
 
 def _list(args: argparse.Namespace) -> int:
-    families = _chosen(args.folder, args.family)
+    families = _chosen(args.folder, args)
     refused = 0
     for family in families:
         print(family.name)
@@ -88,7 +96,7 @@ def _needs_image(family: TaskFamily) -> bool:
 def _check(args: argparse.Namespace) -> int:
     if args.n is not None and args.n < 1:
         raise BadInput(f"-n must be at least 1, not {args.n}")
-    families = _chosen(args.folder, args.family)
+    families = _chosen(args.folder, args)
     needs_image = any(map(_needs_image, families))
     name = sandboxes.choose(args.sandbox, trusted=args.folder is None, needs_image=needs_image)
     sandbox = sandboxes.sandbox(name)
@@ -96,7 +104,9 @@ def _check(args: argparse.Namespace) -> int:
     sound = 0
     # Unlike an executor's, these threads end at once on Ctrl-C.
     with ThreadPool(args.n or os.cpu_count()) as pool:
-        results = pool.imap(lambda task: proof.problems(*task, args.seed, sandbox), every)
+        results = pool.imap(
+            lambda task: proof.problems(*task, args.seed, sandbox, args.seat, args.every_rule), every
+        )
         for (family, index), problems in zip(every, results, strict=True):
             sound += _show(f"{family.name}/{family.task_names[index]}", problems)
     print(f"{sound} of {len(every)} tasks are sound in the {name} sandbox")
@@ -104,7 +114,7 @@ def _check(args: argparse.Namespace) -> int:
 
 
 def _export(args: argparse.Namespace) -> int:
-    families = _chosen(None, args.family)
+    families = _chosen(None, args)
     export(families, args.folder, args.seed, args.seat)
     print(f"wrote {_count(families)} to {args.folder}")
     return 0

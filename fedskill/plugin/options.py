@@ -4,6 +4,7 @@ import argparse
 import shlex
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any, get_args
 
 from fedskill import agents, config, sandboxes, server, tasks
 from fedskill.client import evolvers
@@ -17,7 +18,10 @@ from fedskill.values.records import DEFAULT_EVOLVER
 from fedskill.values.roster import Roster
 from fedskill.values.settings import Setting
 from fedskill.values.sweep import Sweep
+from tasks_manifest.kit.office import AGREEMENT
+from tasks_manifest.kit.review import Feedback
 
+_OFFICES = ("agreement", "feedback")
 _SELECT_THE_RUN = (
     "run_dir",
     "models",
@@ -59,6 +63,30 @@ def declare(add: Callable[..., object]) -> None:
     add("--max-cost", type=_dollars, metavar="USD", help="one cap across all workers and resumes")
     add("--replay", type=path, metavar="DIR", help="take every model reply from that run, and call no model")
     add("--shard", type=_shard, metavar="I/N", help="only the Ith of N parts of the sweep, counted from 1")
+
+
+def declare_offices(add: Callable[..., object]) -> None:
+    add(
+        "--agreement",
+        type=_fraction,
+        metavar="F",
+        help=f"the share of ordinary rules that all offices have alike (default: {AGREEMENT})",
+    )
+    add(
+        "--feedback",
+        choices=get_args(Feedback),
+        help="what a client is told of a mistake (default: explained)",
+    )
+
+
+def offices(given: argparse.Namespace, folder: Path | None) -> dict[str, Any]:
+    """The options that shape the built-in tasks, where they were given."""
+    chosen = {name: value for name in _OFFICES if (value := getattr(given, name, None)) is not None}
+    if chosen and folder:
+        raise BadInput(
+            f"--{next(iter(chosen))} shapes the built-in tasks, and cannot change those in {folder}"
+        )
+    return chosen
 
 
 def resolve(given: argparse.Namespace) -> Sweep:

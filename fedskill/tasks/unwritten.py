@@ -55,7 +55,7 @@ def problems(
 
 
 def _outcomes(office: Office, assignment: Assignment, task: Task, sandbox: Sandbox) -> Outcomes:
-    """All in one process: a box and a verifier for each of some fifty programs would take many times as long."""
+    """All in one process: a box and a verifier for each of some fifty programs would be slow."""
     true = office.rulings
     tried = [
         Ruling(r.practice, term, r.party) for r in true.values() for term in (None, *r.practice.variants)

@@ -26,8 +26,8 @@ In accounts payable at {company}, decide what happens to this month's supplier i
 {invoices}, given the purchase orders in `{orders}` and `office/payables_policy.md`.{twist}
 
 Write `decisions.csv` with the header `invoice,decision,payable` and one row per invoice number, in any order.
-`decision` is `pay`, `hold` or `defer`. `payable` is the amount that we pay now, rounded half up to cents, as a
-plain number with a decimal point. It is 0 unless the decision is `pay`.
+`decision` is `pay`, `hold` or `defer`. `payable` is the amount that we pay now, rounded half up to cents, as
+a plain number with a decimal point. It is 0 unless the decision is `pay`.
 """
 _TWISTS = {
     3: " The export uses semicolons, decimal commas and day.month.year dates.",

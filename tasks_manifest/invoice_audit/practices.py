@@ -21,7 +21,7 @@ PRACTICES = (
         (
             "Pay as billed an invoice that exceeds its order by no more than {term}%.",
             "We do not chase small overruns: up to {term}% above the order is paid as billed.",
-            "An invoice above its order is held only if it is more than {term}% over; else it is paid in full.",
+            "An invoice is held only if it is more than {term}% above its order, and else paid in full.",
         ),
         hint="Look again at invoices that differ a little from their orders.",
         otherwise="There is no tolerance: an invoice that exceeds its order at all is held.",

@@ -83,7 +83,8 @@ class Ruling:
 
     @property
     def code(self) -> str:
-        return f"{self.name.upper()} = { ({self.party: self.term} if self.party else self.term)!r}  # {self.prose}"
+        value = {self.party: self.term} if self.party else self.term
+        return f"{self.name.upper()} = {value!r}  # {self.prose}"
 
     def worded(self, phrasing: int) -> str:
         if self.term is None:

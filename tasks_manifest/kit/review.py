@@ -39,12 +39,10 @@ def answers(problem: Problem, terms: Terms) -> Answers:
 def checks(
     office: Office, assignment: Assignment, problem: Problem, feedback: Feedback
 ) -> list[dict[str, Any]]:
-    """One check for each exercised rule, and the family's own for all other places, as `grade.py` reads them."""
+    """For `grade.py`: one check for each exercised rule, and the family's own for all other places."""
     true = terms(office, assignment)
-    right, moved = (
-        answers(problem, true),
-        {rule: _moved(office, problem, true, rule) for rule in assignment.exercised},
-    )
+    right = answers(problem, true)
+    moved = {rule: _moved(office, problem, true, rule) for rule in assignment.exercised}
     found = []
     for rule, name in check_names(assignment).items():
         # A place that two rules move, such as a total, says nothing of either.

@@ -19,7 +19,7 @@ class Ticket:
     priority: str
     events: Sequence[tuple[datetime, str]]
     minutes: int
-    """What its clock shows."""
+    """What its clock shows under the stated terms."""
 
 
 def after_business_minutes(moment: datetime, minutes: int, holidays: Sequence[date]) -> datetime:

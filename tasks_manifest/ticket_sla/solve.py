@@ -1,19 +1,19 @@
 import json
 import re
 from datetime import datetime, time, timedelta, timezone
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import Decimal
 from email.message import EmailMessage
 from itertools import pairwise
 from math import ceil
 from pathlib import Path
 from typing import Any
 
-from tasks_manifest.kit.markers import follows, level
-from tasks_manifest.kit.toolbox import read_json, read_table, read_text, write_csv
+from tasks_manifest.kit.markers import follows, level, term
+from tasks_manifest.kit.toolbox import cents, percent, read_json, read_table, read_text, write_csv
 
 DESK = timezone(timedelta(hours=1))
 CUT_OFF = datetime.fromisoformat("2025-07-07 12:00+01:00" if level() == 6 else "2025-09-01 12:00+01:00")
-TARGETS = {"P1": 240, "P2": 480, "P3": 960}
+TARGETS = {"P1": 240, "P2": 480, "P3": 960, "P4": 960}
 
 
 def history(ticket: dict[str, Any]) -> list[tuple[datetime, str]]:
@@ -30,12 +30,12 @@ def history(ticket: dict[str, Any]) -> list[tuple[datetime, str]]:
     return [(datetime.fromisoformat(row["desk_time"]).replace(tzinfo=DESK), row["status"]) for row in rows]
 
 
-def business_time(start: datetime, end: datetime, zone: timezone) -> timedelta:
+def business_time(start: datetime, end: datetime, zone: timezone, closing: int) -> timedelta:
     total, day = timedelta(), start.astimezone(zone).date()
     while day <= end.astimezone(zone).date():
         closed = level() in (4, 7, 8) and f"DATE:{day:%Y%m%d}" in read_text("holidays.ics")
         if day.weekday() < 5 and not closed:
-            opens, closes = (datetime.combine(day, time(hour), zone) for hour in (9, 17))
+            opens, closes = (datetime.combine(day, time(hour), zone) for hour in (9, closing))
             total += max(min(end, closes) - max(start, opens), timedelta())
         day += timedelta(1)
     return total
@@ -45,24 +45,37 @@ def clock(ticket: dict[str, Any], zone: timezone) -> int:
     events, total = history(ticket), timedelta()
     if level() in (6, 8):
         events.append((CUT_OFF, "read"))
+    closing = term("evening_cover") if follows("evening_cover") and ticket["priority"] == "P1" else 17
     for (start, status), (end, _) in pairwise(events):
-        if follows("reopening") and status == "resolved" and end - start > timedelta(hours=48):
+        if (
+            follows("late_reopening")
+            and status == "resolved"
+            and end - start > timedelta(hours=term("late_reopening"))
+        ):
             break
-        if status in ("open", "reopened") or (follows("supplier_waits") and status == "waiting_supplier"):
-            if follows("round_the_clock") and ticket["priority"] == "P1":
-                total += end - start
-            else:
-                total += business_time(start, end, zone)
-    return total // timedelta(minutes=1)
+        if status in ("open", "reopened"):
+            total += business_time(start, end, zone, closing)
+        if follows("supplier_waits") and status == "waiting_supplier":
+            total += business_time(start, end, zone, closing) * term("supplier_waits") / 100
+    minutes = total // timedelta(minutes=1)
+    return max(minutes, int(term("handling_time"))) if follows("handling_time") else minutes
 
 
 def credit(ticket: dict[str, Any], minutes: int, fee: Decimal) -> Decimal:
-    overrun = max(minutes - TARGETS[ticket["priority"]], 0)
-    if follows("grace") and overrun <= 15:
+    target, rate = TARGETS[ticket["priority"]], percent(1)
+    if follows("low_priority") and ticket["priority"] == "P4":
+        target = term("low_priority")
+    if follows("tight_target", ticket["customer"]):
+        target -= term("tight_target", ticket["customer"])
+    if follows("key_account", ticket["customer"]):
+        rate = percent(term("key_account", ticket["customer"]))
+    overrun = max(minutes - target, 0)
+    if follows("grace") and overrun <= term("grace"):
         overrun = 0
-    if follows("key_account") and f"{ticket['customer']} negotiated double" in read_text("agreement.md"):
-        fee *= 2
-    return (fee * ceil(overrun / 60) / 100).quantize(Decimal("0.01"), ROUND_HALF_UP)
+    share = rate * ceil(overrun / 60)
+    if follows("credit_cap"):
+        share = min(share, percent(term("credit_cap")))
+    return cents(fee * share)
 
 
 def write_mail(lines: list[str]) -> None:
