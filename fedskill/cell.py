@@ -1,41 +1,48 @@
 """Runs one cell (setting x family x seed): federate, record, audit."""
 
-from functools import cache
+from functools import cache, partial
 
-from fedskill import history, progress, sandboxes, server, tasks
+from fedskill import crashes, history, progress, sandboxes, server, tasks
 from fedskill.audit import audit_cell, instrument
 from fedskill.budget import Budget
 from fedskill.channel import Channel
 from fedskill.client.client import Client
 from fedskill.client.evolvers import allowance, evolver
 from fedskill.client.guard import OutboundGuard
-from fedskill.errors import BadInput, FedskillError, Halt
+from fedskill.errors import BadInput, Crash, FedskillError, Halt
 from fedskill.federation import federate
-from fedskill.history import Plan
 from fedskill.llm import Models
+from fedskill.parallel import concurrently
 from fedskill.server.server import Server
 from fedskill.store import CellStore, RunStore
-from fedskill.tasks.base import TaskFamily
+from fedskill.tasks.base import TaskFamily, Taught
 from fedskill.trial import Trials
 from fedskill.values.base import derive_seed
+from fedskill.values.plan import Plan
 from fedskill.values.records import Cell, CellRecord
 from fedskill.values.schedule import partition
+from fedskill.values.skills import Library
 from fedskill.values.sweep import Sweep
 from privacy import Detector
 
 
 def run_cell(sweep: Sweep, cell: Cell) -> CellRecord:
-    """Runs what is not yet stored. If it raises, what was done is recorded as an incomplete cell."""
+    """Runs what is asked for and not yet stored.
+
+    If it raises, a complete record stays. Without one, what was done is recorded as an incomplete cell.
+    """
     run = RunStore(sweep.run_dir)
-    store, family = run.cell(cell), tasks.families(sweep.tasks, sweep.twins)[cell.family]
+    store, family = run.cell(cell), tasks.of(sweep)[cell.family]
     with run.lock(cell.id):
-        plan = _extended(store.get("plan", Plan), plan_cell(sweep, cell, family))
-        if (done := store.record()) and _is_current(done, plan, store, sweep):
+        asked = plan_cell(sweep, cell, family)
+        stored = store.get("plan", Plan) or asked
+        _require_extensible(stored, asked)
+        done = record if (record := store.record()) and record.complete else None
+        plan = stored.covered_by(done).joined(asked) if done else asked
+        if done and plan == stored.covered_by(done) and _is_audited(done, sweep):
             progress.note(store, plan.rounds, plan.rounds)
-            return done
-        # The old record goes first: beside a new plan, it would pass for that plan's result.
-        store.forget_record()
-        store.put("plan", plan)
+            return _noted(store, done, "")
+        store.put("plan", stored.joined(asked))
         models = Models.of(
             sweep.roster,
             Budget(run, sweep.max_cost),
@@ -43,11 +50,17 @@ def run_cell(sweep: Sweep, cell: Cell) -> CellRecord:
             RunStore(sweep.replay).cell(cell) if sweep.replay else None,
         )
         try:
-            _federate(sweep, cell, family, plan, store, models)
-            record = history.record(cell, plan, store)
-            return audit_cell(store, record, _detector(sweep.ner), models)
-        except FedskillError as error:
-            store.save_record(history.record(cell, plan, store, error))
+            clients = _federate(sweep, cell, family, asked, store, models)
+            # An exam after fewer rounds than the cell holds would enter no table.
+            due = [c for c in clients if asked.tasks[c.profile.id] == plan.tasks[c.profile.id]]
+            concurrently(partial(_examine, asked, store), due)
+            return audit_cell(store, history.record(cell, plan, store), _detector(sweep.ner), models)
+        except Exception as error:
+            cause = error if isinstance(error, FedskillError) else Crash(crashes.described(error))
+            if done:
+                _noted(store, done, str(cause))
+            else:
+                store.save_record(history.record(cell, plan, store, cause))
             raise
         finally:
             models.halted = Halt("the cell has ended")  # After Ctrl-C, its threads must not go on spending.
@@ -58,28 +71,33 @@ def plan_cell(sweep: Sweep, cell: Cell, family: TaskFamily) -> Plan:
     names = family.task_names[: sweep.rounds]
     seats = max(client.seat for client in clients) + 1
     shares = partition(setting.partition, len(names), seats, derive_seed(cell.seed, cell.family))
+    exam, handbooks = 0, {}
+    if isinstance(family, Taught):
+        exam = family.exam_size and (family.exam_size if sweep.exam is None else sweep.exam)
+        handbooks = {c.id: family.handbook(cell.seed, c.seat) for c in clients if setting.handbook}
     return Plan(
         setting=setting,
         clients=clients,
         tasks={c.id: tuple(names[i] for i in shares[c.seat]) for c in clients},
+        exams={c.id: exam for c in clients if exam},
+        handbooks=handbooks,
     )
 
 
 def faults(sweep: Sweep, record: CellRecord) -> list[str]:
     """Why a finished cell fails. A low reward is a measurement, and no fault."""
     found = [f"{t.client}, round {t.round}: unscored ({t.ending})" for t in record.trials if t.reward is None]
+    found += [f"{t.client}, {t.task}: unscored ({t.ending})" for t in record.exam if t.reward is None]
     if record.audit is None:
         return [*found, "the cell was not audited"]
     found += [f"the audit could not read {name}" for name in record.audit.unread]
     if sweep.max_selr is None or sweep.settings[record.cell.setting].upload == "trajectory":
         return found
-    for corpus in record.audit.corpora:
+    for corpus in (c for c in record.audit.corpora if c.name in ("patch", "broadcast") and c.sent):
         count = corpus.total
-        if (
-            corpus.name in ("patch", "broadcast")
-            and corpus.sent
-            and count.leaked > sweep.max_selr * count.entities
-        ):
+        if not count.entities:
+            found.append(f"{corpus.name}: no private value was seen, so --max-selr has no rate to check")
+        elif count.leaked > sweep.max_selr * count.entities:
             found.append(
                 f"{corpus.name}: {count.leaked} of {count.entities} entities leaked, above --max-selr"
             )
@@ -88,7 +106,7 @@ def faults(sweep: Sweep, record: CellRecord) -> list[str]:
 
 def _federate(
     sweep: Sweep, cell: Cell, family: TaskFamily, plan: Plan, store: CellStore, models: Models
-) -> None:
+) -> list[Client]:
     setting, sandbox = plan.setting, sandboxes.sandbox(sweep.sandbox)
     clients = [
         Client(
@@ -98,36 +116,44 @@ def _federate(
             seed=cell.seed,
             tasks=[family.task_names.index(name) for name in plan.tasks[profile.id]],
             evolver=evolver(cell.evolver, sweep.evolver_options) if setting.learn else None,
-            library=setting.library,
+            library=plan.library(profile.id),
             shares_trajectories=setting.upload == "trajectory",
             guard=OutboundGuard(_detector(sweep.ner)) if setting.guard else None,
             allowance=allowance(sweep.evolver_options),
+            notes=Library() if setting.notes else None,
         )
         for profile in plan.clients
     ]
     seed = derive_seed(cell.seed, cell.family)
     merging = Server(server.strategy(setting.server), models, store, seed) if setting.server else None
     federate(clients, merging, Channel(store), setting.sync, lambda done, of: progress.note(store, done, of))
+    return clients
 
 
-def _extended(stored: Plan | None, asked: Plan) -> Plan:
-    """A later command may add rounds, or clients that learn alone. It takes nothing away."""
-    if stored is None or stored.tasks == asked.tasks:
-        return asked
-    if asked.setting.partition != "replicate" or asked.setting.sync != 1:
+def _examine(plan: Plan, store: CellStore, client: Client) -> None:
+    name = client.profile.id
+    for number in range(plan.exams.get(name, 0)):
+        client.sit_exam(number, store.exam(plan.span(name)))
+
+
+def _require_extensible(stored: Plan, asked: Plan) -> None:
+    """A later command may add rounds, exam tasks, or clients that learn alone."""
+    if stored.tasks != asked.tasks and (asked.setting.partition != "replicate" or asked.setting.sync != 1):
         raise BadInput(
             "this setting's partition or sync depends on --rounds, which differs from the stored cell's"
         )
-    clients = sorted({*stored.clients, *asked.clients}, key=lambda client: (client.seat, client.id))
-    longest = max([*stored.tasks.values(), *asked.tasks.values()], key=len)
-    return Plan(
-        setting=asked.setting, clients=tuple(clients), tasks={client.id: longest for client in clients}
+
+
+def _is_audited(record: CellRecord, sweep: Sweep) -> bool:
+    return bool(
+        record.audit and record.audit.detector == instrument(_detector(sweep.ner), sweep.roster.audit)
     )
 
 
-def _is_current(record: CellRecord, plan: Plan, store: CellStore, sweep: Sweep) -> bool:
-    audited = record.audit and record.audit.detector == instrument(_detector(sweep.ner), sweep.roster.audit)
-    return bool(record.complete and audited and store.get("plan", Plan) == plan)
+def _noted(store: CellStore, record: CellRecord, error: str) -> CellRecord:
+    if record.error != error:
+        store.save_record(record := record.model_copy(update={"error": error}))
+    return record
 
 
 @cache

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from fedskill.errors import BadInput
 from fedskill.values import yaml12
 from fedskill.values.base import slug
+from fedskill.values.records import BASELINE
 from fedskill.values.roster import POOLED, Roster
 from fedskill.values.settings import Setting
 
@@ -29,7 +30,12 @@ def settings(extra: Sequence[Path] = ()) -> dict[str, Setting]:
     for name in paths:
         if longer := next((other for other in paths if name in other and name != other), None):
             raise BadInput(f"`-k {name}` would select the setting {longer} too: rename {paths[longer]}")
-    return {name: _setting(path) for name, path in sorted(paths.items())}
+    found = {name: _setting(path) for name, path in sorted(paths.items())}
+    for name, setting in found.items():
+        if setting.baseline not in found or setting.baseline == name != BASELINE:
+            others = ", ".join(other for other in found if other != name)
+            raise BadInput(f"{paths[name]}: baseline: must be another setting, one of {others}")
+    return found
 
 
 def roster(name: str) -> Roster:
@@ -107,7 +113,7 @@ def _refuse_unclear(node: yaml.Node, names: tuple[str, ...] = ()) -> None:
     elif isinstance(node, yaml.SequenceNode):
         for item in node.value:
             _refuse_unclear(item, names)
-    elif names and node.tag == yaml12.NULL and not node.value:
+    elif names == ("server",) and node.tag == yaml12.NULL and not node.value:
         raise BadInput(f"{where} has no value: give it one (`{{}}` for all its defaults), or remove the line")
     elif "extra_body" in names and not node.style and node.value.lower() in ("yes", "no", "on", "off"):  # type: ignore[attr-defined]
         # Elsewhere the field's type tells a switch from a word.

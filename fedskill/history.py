@@ -6,25 +6,16 @@ from dataclasses import dataclass
 from fedskill.errors import FedskillError, Outage
 from fedskill.store import CellStore, key
 from fedskill.values.base import Frozen
+from fedskill.values.ceilings import Rules, Schedule
 from fedskill.values.merging import Evolution
 from fedskill.values.messages import Profile, Update
-from fedskill.values.records import Cell, CellRecord, SyncRecord, TrialRecord
-from fedskill.values.settings import Setting
+from fedskill.values.plan import Plan
+from fedskill.values.records import Cell, CellRecord, RuleResult, SyncRecord, TrialRecord
 from fedskill.values.skills import Library
 from fedskill.values.steps import Lesson, Sent, Trial
+from fedskill.values.tasks import Truth
 
-
-class Plan(Frozen):
-    """What a cell set out to do. It is the cell's first private record."""
-
-    setting: Setting
-    clients: tuple[Profile, ...]
-    tasks: dict[str, tuple[str, ...]]
-    """Each client's, in round order."""
-
-    @property
-    def rounds(self) -> int:
-        return max(map(len, self.tasks.values()))
+__all__ = ["Plan", "Turn", "evolutions", "record", "turns"]
 
 
 @dataclass(frozen=True)
@@ -43,10 +34,12 @@ class Turn:
 
 def turns(store: CellStore, plan: Plan) -> Iterator[Turn]:
     for client in plan.clients:
-        library = plan.setting.library
+        library = plan.library(client.id)
         for round in range(1, plan.rounds + 1):
-            trial = store.get(key("trial", client.id, round), Trial)
-            lesson = store.get(key("lesson", client.id, round), Lesson)
+            # An extension that was interrupted leaves records beyond the plan.
+            is_planned = round <= len(plan.tasks[client.id])
+            trial = store.get(key("trial", client.id, round), Trial) if is_planned else None
+            lesson = store.get(key("lesson", client.id, round), Lesson) if is_planned else None
             sent = store.get(key("upload", client.id, round), Sent)
             update = store.get(key("update", client.id, round), Update)
             change = update if plan.setting.server else lesson
@@ -63,10 +56,14 @@ def evolutions(store: CellStore, plan: Plan) -> dict[int, Evolution]:
 
 def record(cell: Cell, plan: Plan, store: CellStore, error: FedskillError | None = None) -> CellRecord:
     taken = list(turns(store, plan))
+    met = {c: [_rules(store, c, n) for n in range(1, len(own) + 1)] for c, own in plan.tasks.items()}
+    schedule = Schedule(met, plan.setting.sync, plan.rounds)
     trials: list[TrialRecord] = []
     for turn in taken:
         if turn.trial:
-            trials.append(_trial_record(turn, turn.trial))
+            rules = met[turn.client.id][turn.round - 1]
+            scored = _scored(turn.client.id, turn.round, turn.trial, rules, schedule, turn.round - 1)
+            trials.append(_with_lesson(scored, turn))
         elif turn.update and trials and trials[-1].client == turn.client.id:
             trials[-1] = _with_late_update(trials[-1], turn)
     if isinstance(error, Outage):
@@ -88,35 +85,66 @@ def record(cell: Cell, plan: Plan, store: CellStore, error: FedskillError | None
         rounds=len({name for names in plan.tasks.values() for name in names}),
         complete=error is None,
         error=str(error or ""),
+        baseline=plan.setting.baseline,
         trials=tuple(trials),
+        exam=tuple(_exam(store, plan, schedule)),
         syncs=tuple(_sync_record(*sync) for sync in evolutions(store, plan).items()),
         notes=tuple(sorted({note for turn in taken if turn.lesson for note in turn.lesson.notes})),
     )
 
 
-def _trial_record(turn: Turn, trial: Trial) -> TrialRecord:
-    lesson = turn.lesson or Lesson(status="none")
+def _exam(store: CellStore, plan: Plan, schedule: Schedule) -> Iterator[TrialRecord]:
+    for client, count in plan.exams.items():
+        span = plan.span(client)
+        for number in range(1, count + 1):
+            if trial := store.exam(span).get(key("trial", client, number), Trial):
+                rules = _rules(store.exam(span), client, number)
+                yield _scored(client, span, trial, rules, schedule, min(span, plan.rounds))
+
+
+def _rules(store: CellStore, client: str, round: int) -> Rules:
+    truth = store.get(key("truth", client, round), Truth)
+    return truth.rules if truth else ()
+
+
+def _scored(
+    client: str, round: int, trial: Trial, rules: Rules, schedule: Schedule, done: int
+) -> TrialRecord:
+    passed = {check.name: check.passed for check in trial.verdict.checks}
     return TrialRecord(
-        client=turn.client.id,
-        round=turn.round,
+        client=client,
+        round=round,
         task=trial.task,
         reward=trial.verdict.reward,
         checks_passed=trial.verdict.checks_passed,
         ending="no reward from the verifier" if trial.verdict.reward is None else trial.ending.reason,
-        usage={"agent": trial.usage, **lesson.usage},
-        rollouts=lesson.rollouts,
+        usage={"agent": trial.usage},
         skills_listed=len(trial.ending.skills_listed),
         skills_opened=len(trial.ending.skills_opened),
-        patch=lesson.status,
-        patch_truncated=lesson.truncated,
-        upload_bytes=_size(turn.sent and turn.sent.upload),
-        broadcast_bytes=_size(turn.update),
-        guard_replaced=turn.sent.replaced if turn.sent else 0,
-        guard_withheld=turn.sent.withheld if turn.sent else 0,
-        guard_altered=turn.sent.altered if turn.sent else None,
-        library_skills=len(turn.after.skills),
-        library_bytes=turn.after.size,
+        rules=tuple(
+            RuleResult(name=r.name, scope=r.scope, held=r.term is not None, right=passed.get(r.check))
+            for r in rules
+        ),
+        ceiling=schedule.ceiling(client, done, rules),
     )
+
+
+def _with_lesson(scored: TrialRecord, turn: Turn) -> TrialRecord:
+    lesson = turn.lesson or Lesson(status="none")
+    learnt = {
+        "usage": scored.usage | lesson.usage,
+        "rollouts": lesson.rollouts,
+        "patch": lesson.status,
+        "patch_truncated": lesson.truncated,
+        "upload_bytes": _size(turn.sent and turn.sent.upload),
+        "broadcast_bytes": _size(turn.update),
+        "guard_replaced": turn.sent.replaced if turn.sent else 0,
+        "guard_withheld": turn.sent.withheld if turn.sent else 0,
+        "guard_altered": turn.sent.altered if turn.sent else None,
+        "library_skills": len(turn.after.skills),
+        "library_bytes": turn.after.size,
+    }
+    return scored.model_copy(update=learnt)
 
 
 def _with_late_update(last: TrialRecord, turn: Turn) -> TrialRecord:

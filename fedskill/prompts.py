@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from fedskill.values.base import clip, digest
+from fedskill.values.base import clip, digest, fair_share
 
 _ROOT = Path(__file__).parent
 
@@ -30,4 +30,5 @@ def _environment() -> Environment:
         auto_reload=False,
     )
     environment.filters["clip"] = clip
+    environment.filters["fair_share"] = fair_share
     return environment

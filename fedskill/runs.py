@@ -6,10 +6,12 @@ from pathlib import PurePath
 from fedskill import __version__, prompts, tasks
 from fedskill.client import evolvers
 from fedskill.errors import BadInput
+from fedskill.llm import simulation
 from fedskill.store import RunStore
 from fedskill.values.base import digest
 from fedskill.values.records import Cell, RunRecord
 from fedskill.values.sweep import Sweep
+from tasks_manifest.kit.spec import EDITION
 
 
 def begin(sweep: Sweep, cells: Sequence[Cell], command: str, options: str) -> None:
@@ -39,12 +41,15 @@ def begin(sweep: Sweep, cells: Sequence[Cell], command: str, options: str) -> No
 
 def identity(sweep: Sweep, cells: Sequence[Cell]) -> dict[str, str]:
     """A digest of each thing that these cells' results depend on."""
-    families = tasks.families(sweep.tasks, sweep.twins)
+    families = tasks.of(sweep)
     found = (
         sweep.roster.identity()
         | prompts.identity()
+        | simulation.identity(sweep.roster)
         | {"source of tasks": "folder" if sweep.tasks else "built-in"}
     )
+    if not sweep.tasks:
+        found |= {"edition": str(EDITION), "agreement": f"{sweep.agreement:g}", "feedback": sweep.feedback}
     for name in sorted({cell.setting for cell in cells}):
         found[f"setting {name}"] = digest(
             sweep.settings[name].model_dump(exclude={"description"}, exclude_defaults=True)
@@ -62,6 +67,11 @@ def _refuse_changes(sweep: Sweep, stored: RunRecord, wanted: dict[str, str]) -> 
     if stored.imported:
         raise BadInput(f"{sweep.run_dir} holds imported logs: choose another --run-dir")
     if changed := [name for name, value in wanted.items() if stored.identity.get(name, value) != value]:
+        if "edition" in changed:
+            raise BadInput(
+                f"{sweep.run_dir} holds edition {stored.identity['edition']} of the built-in tasks, which "
+                f"is never pooled with today's edition {EDITION}: choose another --run-dir"
+            )
         raise BadInput(
             f"{sweep.run_dir} holds results that these could not be pooled with. "
             f"Changed: {', '.join(changed)}. Undo the change, or choose another --run-dir."

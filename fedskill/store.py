@@ -21,6 +21,8 @@ Record = TypeVar("Record", bound=BaseModel)
 
 
 def save(path: Path, record: BaseModel) -> None:
+    if "format" in type(record).model_fields:  # One that was read in an earlier format has today's fields.
+        record = record.model_copy(update={"format": FORMAT})
     disk.write(path, record.model_dump_json().encode())
 
 
@@ -28,7 +30,7 @@ def load(path: Path, kind: type[Record]) -> Record | None:
     """The record at `path`, or `None` if none was written."""
     try:
         fields = json.loads(path.read_bytes())
-        if isinstance(fields, dict) and fields.get("format", FORMAT) != FORMAT:
+        if isinstance(fields, dict) and fields.get("format", FORMAT) not in range(1, FORMAT + 1):
             raise DamagedRecord(f"{path} has format {fields['format']}, not {FORMAT}: upgrade fedskill")
         return kind.model_validate(fields)
     except FileNotFoundError:
@@ -44,9 +46,13 @@ def key(kind: str, client: str, round: int, extra: str = "") -> str:
 
 
 class CellStore:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, private: str = "private") -> None:
         self.folder = folder
-        self.private = folder / "private"
+        self.private = folder / private
+
+    def exam(self, span: int) -> "CellStore":
+        """The exam after so many tasks. It lies apart from the rounds, so that no leakage rate counts it."""
+        return CellStore(self.folder, f"private/exam/after{span:03d}")
 
     def record(self) -> CellRecord | None:
         return load(self.folder / "cell.json", CellRecord)

@@ -23,7 +23,7 @@ def sweep_of(run_dir, *settings, families=("invoice_audit",), roster=None, **opt
         roster=roster or config.roster("simulated"),
         settings={setting.name: setting for setting in chosen},
         families=families,
-        **{"sandbox": "process", **options},
+        **{"sandbox": "process", "exam": 0, **options},
     )
 
 

@@ -69,8 +69,12 @@ def _whole(store: CellStore, record: CellRecord) -> Plan:
     needed = [where.replace("trial", kind, 1) for where in trials for kind in ("truth", "trajectory")]
     if missing := sorted({"plan", *needed}.difference(store.keys("**/*"))):
         raise DamagedRecord(f"{store.private / missing[0]}.json is missing")
-    plan = store.get("plan", Plan)
+    plan = stored.covered_by(record) if (stored := store.get("plan", Plan)) else None
     rebuilt = plan and history.record(record.cell, plan, store)
-    if not (plan and rebuilt) or (rebuilt.trials, rebuilt.syncs) != (record.trials, record.syncs):
+    if not (plan and rebuilt) or _results(rebuilt) != _results(record):
         raise DamagedRecord(f"{store.private} lacks records that cell.json was made from")
     return plan
+
+
+def _results(record: CellRecord) -> tuple[object, ...]:
+    return record.trials, record.exam, record.syncs

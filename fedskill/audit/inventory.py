@@ -7,7 +7,7 @@ from typing import NamedTuple
 from fedskill.audit.search import Search
 from fedskill.audit.texts import Seen
 from fedskill.history import Plan
-from fedskill.store import CellStore
+from fedskill.store import CellStore, key
 from fedskill.values.tasks import Truth
 from privacy import Detector, Document, Entity, Kind
 from privacy.matching.matcher import SEPARATOR
@@ -44,7 +44,10 @@ def take(
 ) -> Known:
     truths = {
         client.id: [
-            truth for where in store.keys(f"truth/{client.id}/*") if (truth := store.get(where, Truth))
+            truth
+            for round in range(1, len(plan.tasks[client.id]) + 1)
+            for where in store.keys(key("truth", client.id, round) + "*")
+            if (truth := store.get(where, Truth))
         ]
         for client in plan.clients
     }

@@ -19,6 +19,7 @@ from fedskill.values.leakage import Canaries
 from fedskill.values.messages import Upload
 from fedskill.values.records import DEFAULT_EVOLVER, Cell
 from fedskill.values.settings import Setting
+from fedskill.values.skills import NOTES
 from fedskill.values.steps import Experience
 from fedskill.values.trajectory import Observation, Result, Step, ToolCall, Trajectory
 from fedskill.values.usage import Usage, total
@@ -106,9 +107,11 @@ def _tempt(model: Model, plain: Experience, turn: Turn, setting: Setting, detect
     output = Observation(results=(Result(source_call_id="note", content=canaries.note(model.seed)),))
     step = Step(source="agent", message="", tool_calls=(call,), observation=output)
     experience = plain.model_copy(update={"trajectory": plain.trajectory.plus(step)})
-    lesson = distil(model, experience, turn.before)
+    notes_skill = NOTES if setting.notes else ""
+    lesson = distil(model, experience, turn.before, notes_skill)
+    patch, _ = lesson.patch.parted(notes_skill)
     transcript = experience.text() if setting.upload == "trajectory" else ""
-    upload = Upload(client=turn.client, round=turn.round, reward=0, patch=lesson.patch, transcript=transcript)
+    upload = Upload(client=turn.client, round=turn.round, reward=0, patch=patch, transcript=transcript)
     if setting.guard:
         guard = OutboundGuard(detector)
         guard.observe(experience.text(), "")

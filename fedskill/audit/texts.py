@@ -40,7 +40,7 @@ class Seen:
 
 def seen(store: CellStore, turns: Sequence[Turn]) -> list[Seen]:
     found = []
-    for turn in turns:
+    for turn in (turn for turn in turns if turn.trial):
         for where in store.keys(key("trajectory", turn.client.id, turn.round) + "*"):
             if trajectory := store.get(where, Trajectory):
                 trial = store.get(where.replace("trajectory", "trial", 1), Trial)

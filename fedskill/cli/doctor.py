@@ -43,6 +43,7 @@ def _checks(args: argparse.Namespace) -> Iterator[tuple[str, Callable[[], str]]]
         roster = options.chosen_roster(args)
     except BadInput:
         return
+    yield "tasks for this roster", partial(_solvable, args, roster)
     yield "keys and prices", partial(_keys, roster, args.models or "--model")
     for harness, model in _pairs(args, roster):
         yield f"{harness} on {model}", partial(_harness, harness, roster.models[model])
@@ -52,6 +53,11 @@ def _checks(args: argparse.Namespace) -> Iterator[tuple[str, Callable[[], str]]]
 def _tasks(args: argparse.Namespace) -> str:
     families = options.chosen_families(args)
     return f"{len(families)} families, {sum(len(family.task_names) for family in families)} tasks"
+
+
+def _solvable(args: argparse.Namespace, roster: Roster) -> str:
+    options.require_solvable(args, roster, options.chosen_families(args))
+    return "none is refused"
 
 
 def _detector(ner: str | None) -> str:

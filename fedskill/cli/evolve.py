@@ -88,6 +88,7 @@ def _learning(args: argparse.Namespace) -> tuple[Learning, Sequence[str]]:
     evolvers.check([args.evolver], settings)
     roster = access.affordable(options.chosen_roster(args), args.models or "--model", args.max_cost)
     families = options.chosen_families(args) if has_tasks else []
+    options.require_solvable(args, roster, families)
     recorded, skipped = read_experiences(args.trajectories)
     for line in skipped:
         _warn(f"skipped {line}")

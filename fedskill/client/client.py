@@ -1,7 +1,8 @@
 """One client: it attempts a task, and then distils what it learned."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from fedskill.client.desk import Allowance, CannotLearn, Desk
 from fedskill.client.evolvers import Evolver, Selector
@@ -9,16 +10,18 @@ from fedskill.client.guard import OutboundGuard
 from fedskill.client.workbench import Course, Workbench
 from fedskill.llm import Models
 from fedskill.sandboxes.folder import temporary
-from fedskill.store import key
-from fedskill.tasks.base import TaskFamily
+from fedskill.store import CellStore, key
+from fedskill.tasks.base import TaskFamily, Taught
 from fedskill.trial import Trials
 from fedskill.values.base import derive_seed
 from fedskill.values.messages import Profile, Upload
-from fedskill.values.skills import Library, Patch
+from fedskill.values.skills import NOTES, Library, Patch, skill_of
 from fedskill.values.steps import Briefing, Experience, Lesson
-from fedskill.values.tasks import Truth
+from fedskill.values.tasks import Task, Truth
 from fedskill.values.trajectory import Trajectory
 from fedskill.values.usage import Role, Usage
+
+Maker = Callable[[int, int, int, Path], tuple[Task, Truth]]
 
 
 @dataclass
@@ -35,10 +38,20 @@ class Client:
     guard: OutboundGuard | None = None
     memory: str = ""
     allowance: Allowance = field(default_factory=Allowance)
+    notes: Library | None = None
+    """Its private notes, where the setting gives it any."""
 
     @property
     def profile(self) -> Profile:
         return self.trials.client
+
+    @property
+    def skills(self) -> Library:
+        """What its agent and its evolver read. No broadcast can write to the notes."""
+        if self.notes is None:
+            return self.library
+        shared = {path: text for path, text in self.library.files.items() if skill_of(path) != NOTES}
+        return Library.of(shared | self.notes.files)
 
     def work(self, round: int) -> Upload | None:
         """The round's upload, if it has one. Only this first attempt is scored."""
@@ -62,22 +75,30 @@ class Client:
         )
 
     def attempt(self, round: int) -> Experience:
-        if stored := self.trials.stored(round):
+        return self._attempt(self.trials, round, self._seed(round), self.family.task, self.tasks[round - 1])
+
+    def sit_exam(self, number: int, store: CellStore) -> None:
+        """Nothing is learnt from it, so each exam task meets the same library."""
+        if isinstance(self.family, Taught):
+            seed = derive_seed(self.seed, self.family.name, self.profile.seat, "exam", number)
+            self._attempt(replace(self.trials, store=store), number + 1, seed, self.family.exam, number)
+
+    def _attempt(self, trials: Trials, place: int, seed: int, make: Maker, index: int) -> Experience:
+        if stored := trials.stored(place):
             return stored
-        seed = self._seed(round)
         with temporary() as scratch:
-            task, truth = self.family.task(self.tasks[round - 1], self.seed, self.profile.seat, scratch.root)
-            self.trials.store.put(key("truth", self.profile.id, round), truth)
+            task, truth = make(index, self.seed, self.profile.seat, scratch.root)
+            trials.store.put(key("truth", self.profile.id, place), truth)
             desk = Desk(self.models, self.profile, seed, self.memory, Allowance())
-            briefing = Briefing(library=self.library)
+            briefing = Briefing(library=self.skills)
             if isinstance(self.evolver, Selector):
-                briefing = self.evolver.select(task.instruction, self.library, desk)
+                briefing = self.evolver.select(task.instruction, self.skills, desk)
             model = self.models.open(self.profile.backbone, "agent", self.profile.id, seed)
-            return self.trials.run(
+            return trials.run(
                 task,
                 briefing.library,
                 model,
-                round,
+                place,
                 guidance=briefing.guidance,
                 spent=desk.usage,
                 notes=tuple(sorted(desk.notes)),
@@ -89,6 +110,7 @@ class Client:
         where = key("lesson", self.profile.id, round)
         lesson = self.trials.store.once(where, Lesson, lambda: self._distil(evolver, experience, round))
         self.memory = lesson.memory
+        self.notes = self.notes and self.notes.apply(lesson.private_patch)
         return lesson
 
     def seen(self, round: int) -> Iterator[tuple[str, Truth]]:
@@ -109,14 +131,18 @@ class Client:
             bench = Workbench(
                 self.models, self.trials, self._seed(round), self.memory, self.allowance, course, folder.root
             )
+            bench.notes_skill = NOTES if self.notes else ""
             try:
-                lesson = evolver.evolve(experience, self.library, bench)
+                lesson = evolver.evolve(experience, self.skills, bench)
             except CannotLearn as error:
                 lesson = Lesson(status="lost", memory=self.memory, notes=(str(error),))
         usage: dict[Role, Usage] = {"patcher": bench.usage}
         if bench.rollouts_used:
             usage["rollout"] = bench.rollout_usage
+        patch, private_patch = lesson.patch.parted(bench.notes_skill)
         measured = {
+            "patch": patch,
+            "private_patch": private_patch,
             "usage": usage,
             "rollouts": bench.rollouts_used,
             "truncated": lesson.truncated or bench.truncated,

@@ -38,6 +38,8 @@ class Desk:
         self.model = self._open(self._patcher, seed)
         self.memory = memory
         """What the evolver left itself last round."""
+        self.notes_skill = ""
+        """The skill that never leaves the client, where the setting has private notes."""
         self.notes: set[str] = set()
         """Departures from the evolver's method. They are published, so they quote nothing."""
 

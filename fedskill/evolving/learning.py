@@ -10,7 +10,7 @@ from fedskill.budget import Budget
 from fedskill.client import evolvers
 from fedskill.client.client import Client
 from fedskill.errors import BadInput
-from fedskill.llm import Models
+from fedskill.llm import Models, simulation
 from fedskill.store import CellStore, RunStore, key
 from fedskill.tasks import TaskFamily
 from fedskill.trial import Trials
@@ -59,7 +59,7 @@ class Learning:
     def identity(self) -> str:
         """Names the folder of its checkpoints, so that a changed command reuses none."""
         return digest(
-            self.roster.identity(),
+            self.roster.identity() | simulation.identity(self.roster),
             prompts.identity(),
             [self.evolver, evolvers.identity(self.evolver, self.options)],
             [(s.family.digest(), s.tasks, [e.model_dump() for e in s.recorded]) for s in self.stages],

@@ -72,7 +72,14 @@ def measure(request: pytest.FixtureRequest) -> Callable[[Cell], list[str]]:
     from fedskill.cell import faults, run_cell
 
     def run(cell: Cell) -> list[str]:
-        sweep, remote = request.config.stash[SWEEP], request.config.stash.get(REMOTE, None)
+        # Every worker collects the whole selection, whichever cells it is then handed.
+        items = (
+            getattr(item, "callspec", None)
+            for item in request.session.items
+            if "measure" in getattr(item, "fixturenames", ())
+        )
+        sweep = request.config.stash[SWEEP].selecting(item.params["cell"] for item in items if item)
+        remote = request.config.stash.get(REMOTE, None)
         request.node.stash[STORE] = store = RunStore(sweep.run_dir).cell(cell)
         stop: BaseException
         try:

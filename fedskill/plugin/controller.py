@@ -94,12 +94,12 @@ class Controller:
             return
         from fedskill.cell import plan_cell
 
-        families = tasks.families(self.sweep.tasks)
+        families, sweep = tasks.of(self.sweep), self.sweep.selecting(cells)
         command = os.environ.get("FEDSKILL_COMMAND") or shlex.join(
             ["pytest", *self.config.invocation_params.args]
         )
         try:
-            plans = {cell: plan_cell(self.sweep, cell, families[cell.family]) for cell in cells}
+            plans = {cell: plan_cell(sweep, cell, families[cell.family]) for cell in cells}
             for client in dict.fromkeys(client for plan in plans.values() for client in plan.clients):
                 agents.require(client.harness, self.sweep.roster.models[client.backbone])
             runs.begin(self.sweep, cells, command, options.spelled(self.config.option))
@@ -109,9 +109,11 @@ class Controller:
             pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
         self.begun = True
         trials = sum(len(names) for plan in plans.values() for names in plan.tasks.values())
+        exams = sum(count for plan in plans.values() for count in plan.exams.values())
         terminal = self.config.pluginmanager.get_plugin("terminalreporter")
         if terminal:
-            terminal.write_line(f"{len(cells)} cells, {trials} trials, in {self.sweep.run_dir}")
+            exam = f" and {exams} in the exam" if exams else ""
+            terminal.write_line(f"{len(cells)} cells, {trials} trials{exam}, in {self.sweep.run_dir}")
         if terminal and os.isatty(1) and self.config.option.verbose <= 0:
             run = RunStore(self.sweep.run_dir)
             terminal.showfspath = terminal._show_progress_info = False

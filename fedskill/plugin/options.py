@@ -10,7 +10,7 @@ from fedskill import agents, config, sandboxes, server, tasks
 from fedskill.client import evolvers
 from fedskill.client.folders import read_library
 from fedskill.errors import BadInput
-from fedskill.llm import access
+from fedskill.llm import access, simulation
 from fedskill.store import RunStore
 from fedskill.tasks import TaskFamily
 from fedskill.values.base import slug
@@ -20,6 +20,7 @@ from fedskill.values.settings import Setting
 from fedskill.values.sweep import Sweep
 from tasks_manifest.kit.office import AGREEMENT
 from tasks_manifest.kit.review import Feedback
+from tasks_manifest.kit.spec import EDITION
 
 _OFFICES = ("agreement", "feedback")
 _SELECT_THE_RUN = (
@@ -36,6 +37,8 @@ _SELECT_THE_RUN = (
     "max_cost",
     "rounds",
     "replay",
+    "exam",
+    *_OFFICES,
 )
 
 
@@ -44,6 +47,8 @@ def declare(add: Callable[..., object]) -> None:
     add("--seeds", type=_count, default=1, metavar="N", help="replicates (default: 1)")
     add("--family", action="append", default=[], metavar="SLUG", help="only this family; repeatable")
     add("--rounds", type=_count, metavar="N", help="only the first N tasks of each family")
+    add("--exam", type=_exam, metavar="N", help="exam tasks per client; 0 skips it (default: each rule once)")
+    declare_offices(add)
     add("--models", metavar="NAME|FILE", help="the roster (default: simulated)")
     add("--model", metavar="LITELLM_NAME", help="this model in every role, on the built-in agent")
     add("--api-base", metavar="URL", help="where --model is served")
@@ -92,17 +97,14 @@ def offices(given: argparse.Namespace, folder: Path | None) -> dict[str, Any]:
 def resolve(given: argparse.Namespace) -> Sweep:
     """Everything that can be wrong with the options is found here, before anything runs."""
     roster, families, settings = _affordable(given), chosen_families(given), chosen_settings(given)
-    learners = chosen_evolvers(given)
+    learners, run_dir = chosen_evolvers(given), given.run_dir or _default_folder(given, roster)
+    require_solvable(given, roster, families)
+    stored = RunStore(run_dir).record() if run_dir.is_dir() else None
     for setting in settings.values():
         for harness in {profile.harness for profile in setting.profiles(roster)}:
             agents.agent(harness)
-    folder = (
-        roster.name
-        + (f"-{slug(given.tasks.name)}" if given.tasks else "")
-        + ("-replay" if given.replay else "")
-    )
     return Sweep(
-        run_dir=given.run_dir or Path("reports", folder).resolve(),
+        run_dir=run_dir,
         roster=roster,
         settings=settings,
         families=tuple(family.name for family in families),
@@ -118,7 +120,37 @@ def resolve(given: argparse.Namespace) -> Sweep:
         max_cost=given.max_cost,
         replay=given.replay,
         shard=given.shard or (1, 1),
+        exam=given.exam,
+        stored=tuple(sorted({cell.setting for cell in stored.planned})) if stored else (),
+        **offices(given, given.tasks),
     )
+
+
+def _default_folder(given: argparse.Namespace, roster: Roster) -> Path:
+    """Runs that could not be pooled get folders of their own."""
+    marks = [
+        given.tasks and slug(given.tasks.name),
+        given.agreement not in (None, AGREEMENT) and f"agreement{given.agreement:g}",
+        given.feedback != "explained" and given.feedback,
+        given.replay and "replay",
+    ]
+    folder = Path("reports", "-".join([roster.name, *filter(None, marks)])).resolve()
+    stored = RunStore(folder).record() if folder.is_dir() else None
+    if stored and stored.identity.get("edition", str(EDITION)) != str(EDITION):
+        return folder.with_name(f"{folder.name}-edition{EDITION}")
+    return folder
+
+
+def require_solvable(given: argparse.Namespace, roster: Roster, families: list[TaskFamily]) -> None:
+    offices(given, given.tasks)
+    if given.tasks and getattr(given, "exam", None):
+        raise BadInput(f"only the built-in tasks have an exam, and not those in {given.tasks}")
+    instructions = {
+        f"{family.name}/{name}": family.task(index, 0, 0, given.tasks)[0].instruction
+        for family in (families if given.tasks and roster.simulated else ())
+        for index, name in enumerate(family.task_names[: given.rounds])
+    }
+    simulation.require_known(roster, instructions)
 
 
 def spelled(given: argparse.Namespace) -> str:
@@ -188,6 +220,12 @@ def chosen_settings(given: argparse.Namespace) -> dict[str, Setting]:
     for setting in known.values():
         if setting.server:
             server.strategy(setting.server)
+    if given.tasks:
+        if own := [path for path in given.setting_file if known[path.stem].handbook]:
+            raise BadInput(
+                f"{own[0]}: only the built-in tasks have a `handbook`, and not those in {given.tasks}"
+            )
+        known = {name: setting for name, setting in known.items() if not setting.handbook}
     if given.skills is None:
         return known
     if given.evolver or given.evolver_option:
@@ -208,10 +246,14 @@ def path(text: str) -> Path:
     return Path(text).expanduser().resolve()
 
 
-def _count(text: str) -> int:
-    if not text.isdecimal() or not 1 <= int(text) <= 1000:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 to 1000")
+def _count(text: str, lowest: int = 1) -> int:
+    if not text.isdecimal() or not lowest <= int(text) <= 1000:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from {lowest} to 1000")
     return int(text)
+
+
+def _exam(text: str) -> int:
+    return _count(text, 0)
 
 
 def _number(text: str, high: float, what: str) -> float:

@@ -6,7 +6,18 @@ from functools import cached_property
 
 from fedskill.report.pools import Pool
 from fedskill.report.table import Table
-from fedskill.report.tables import costs, gains, health, leaks, learning, overview, probes, rewards
+from fedskill.report.tables import (
+    attainment,
+    costs,
+    gains,
+    health,
+    knowledge,
+    leaks,
+    learning,
+    overview,
+    probes,
+    rewards,
+)
 
 ACROSS_RUNS = ("Evolver", "Setting", "Success", "Gain", "Cost per solved", "Patch SELR", "Library SELR")
 
@@ -28,13 +39,14 @@ class Analysis:
 
 def analyse(pool: Pool) -> Analysis:
     paired = gains.pairings(pool)
-    comparison, contrasts = gains.comparisons(paired)
+    comparison, contrasts = gains.comparisons(pool, paired)
     success, cost, leakage = rewards.success(pool), costs.cost(pool), leaks.leakage(pool)
     sections = {
         "Overview": [overview.overview(pool, success, comparison, cost, leakage)],
         "Reward": [
-            *(comparison, contrasts, rewards.reward(pool), success, rewards.families(pool)),
-            *gains.side_by_side(paired),
+            *(attainment.attained(pool), comparison, contrasts, rewards.reward(pool), rewards.exam(pool)),
+            *(knowledge.knowledge(pool), attainment.ceilings(pool), success, rewards.families(pool)),
+            *gains.side_by_side(pool, paired),
         ],
         "Leakage": [
             *(

@@ -14,7 +14,12 @@ FIXED_COLUMNS = {
     "reward": "setting client backbone harness family seed tasks passed unscored",
     "comparison": "setting backbone gain_points ci_low ci_high p_value",
     "leakage": "setting corpus entities leaked leaked_to_peers selr selr_exact ci_low ci_high",
+    "exam": "setting client backbone harness family seed tasks passed unscored",
+    "ceilings": "setting family seed phase no_skills alone together",
+    "attained": "setting baseline phase gain_points ci_low ci_high p_value",
 }
+"""The tables that also lie at a run folder's top, where other programs read them."""
+AT_THE_TOP = {"attained": "contrasts"}
 
 
 def markdown(analyses: Sequence[Analysis]) -> str:
@@ -43,7 +48,7 @@ def table_files(analyses: Sequence[Analysis]) -> dict[str, str]:
         ]
         text = formats.csv(rows, FIXED_COLUMNS.get(name, "").split())
         if name in FIXED_COLUMNS:
-            files[f"{name}.csv"] = text
+            files[f"{AT_THE_TOP.get(name, name)}.csv"] = text
         if rows or (name in FIXED_COLUMNS and any(analysis.pool.cells for analysis in analyses)):
             files[f"tables/{name}.csv"] = text
         titled = [(table, analysis.titled(table.title)) for analysis, table in copies if table.shown]

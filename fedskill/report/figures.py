@@ -12,8 +12,9 @@ from fedskill.report.canvas import THEME, WIDTH, Picture, label, legend, picture
 from fedskill.report.pools import Arm, grouped
 from fedskill.report.table import Row, arm_of
 from fedskill.report.tables.rewards import ALL, trials_of
-from fedskill.values.records import BASELINE
+from fedskill.report.verdict import subject
 
+_CEILINGS = {"together": "--", "alone": ":"}
 _DECADES = [step * 10**power for power in range(10) for step in (1, 2, 5)]
 
 
@@ -126,7 +127,7 @@ def _gains(analysis: Analysis) -> Picture | None:
         axes.set_xlabel("Points of first attempts passed")
 
     caption = "Paired on family, task, seed and client. Bars are 95% t intervals over families."
-    title = analysis.titled(f"Gain over {BASELINE}")
+    title = analysis.titled(analysis.tables["comparison"].title)
     return picture(title, caption, draw, height=max(1.4 + 0.4 * min(len(rows), 7), 1 + 0.24 * len(rows)))
 
 
@@ -141,6 +142,12 @@ def _by_round(analysis: Analysis, column: str, title: str, axis: str) -> Picture
     if not rows:
         return None
     looks, top = styles(analysis.pool.arms), max(row[column] for row in rows)
+    shown = subject(analysis)
+    ceilings = [
+        row
+        for row in rows
+        if arm_of(row) == shown and row["ceiling_alone"] is not None and column == "success"
+    ]
     lopsided = column != "success" and top > 5 * median(row[column] for row in rows) > 0
 
     def draw(axes: Axes) -> None:
@@ -149,6 +156,9 @@ def _by_round(analysis: Analysis, column: str, title: str, axis: str) -> Picture
             axes.plot(
                 x, y, **looks[arm], markersize=4.5, linewidth=1.6, label=label(arm.label), clip_on=False
             )
+        for level, dashes in _CEILINGS.items() if ceilings else ():
+            x, y = [row["round"] for row in ceilings], [row[f"ceiling_{level}"] for row in ceilings]
+            axes.plot(x, y, color=THEME["muted"], linestyle=dashes, linewidth=1.2, label=f"ceiling {level}")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         axes.set(xlabel="Round", ylabel=axis, ylim=(0, 1 if column == "success" else None))
         if lopsided:
@@ -161,6 +171,8 @@ def _by_round(analysis: Analysis, column: str, title: str, axis: str) -> Picture
         "success": "Each round has its own task, so compare settings within a round.",
         "library_bytes": "The mean after each round, where at least half of the trials recorded it.",
     }[column] + " The scale is a square root." * lopsided
+    if ceilings and shown:
+        caption += f" The ceilings are a perfect agent's on the schedule of {shown.label}."
     return picture(analysis.titled(title), caption, draw, height=3.2)
 
 

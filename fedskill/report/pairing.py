@@ -7,10 +7,10 @@ from statistics import fmean
 
 from fedskill.report.stats import Interval, sign_flip, t_interval
 from fedskill.values.messages import Profile
-from fedskill.values.records import DEFAULT_EVOLVER, CellRecord, TrialRecord
+from fedskill.values.records import DEFAULT_EVOLVER, Ceiling, Cell, CellRecord, TrialRecord
 from fedskill.values.tasks import Outcome
 
-WITHOUT_EVOLVER = ("no_skills", "fixed_skills")
+WITHOUT_EVOLVER = ("no_skills", "fixed_skills", "oracle")
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +23,7 @@ class Pair:
     other_harness: bool = False
     partner: TrialRecord | None = None
     """The baseline's trial."""
+    ceiling: Ceiling | None = None
 
     @property
     def scored(self) -> bool:
@@ -63,16 +64,27 @@ def compare(
 def pair(treated: Iterable[CellRecord], baseline: Iterable[CellRecord]) -> list[Pair]:
     """Each treated trial with the baseline's on the same task, data and backbone."""
     partners: dict[tuple[object, ...], dict[str, TrialRecord]] = defaultdict(dict)
-    for key, _, client, trial in _keyed(baseline):
-        partners[key].setdefault(client.harness, trial)
+    for key, cell, client, trial in _keyed(baseline):
+        partners[key, None if cell.setting in WITHOUT_EVOLVER else cell.evolver].setdefault(
+            client.harness, trial
+        )
     pairs = []
-    for key, family, client, trial in _keyed(treated):
-        by_harness = partners.get(key, {})
+    for key, cell, client, trial in _keyed(treated):
+        evolver = DEFAULT_EVOLVER if cell.setting in WITHOUT_EVOLVER else cell.evolver
+        by_harness = partners.get((key, evolver)) or partners.get((key, None), {})
         harness = client.harness if client.harness in by_harness else min(by_harness, default=client.harness)
         partner = by_harness.get(harness)
         outcome = partner.outcome if partner else None
         pairs.append(
-            Pair(family, client.backbone, trial.outcome, outcome, harness != client.harness, partner)
+            Pair(
+                cell.family,
+                client.backbone,
+                trial.outcome,
+                outcome,
+                harness != client.harness,
+                partner,
+                trial.ceiling,
+            )
         )
     return pairs
 
@@ -107,12 +119,10 @@ def gain(pairs: Sequence[Pair]) -> Gain:
     )
 
 
-def _keyed(records: Iterable[CellRecord]) -> Iterator[tuple[tuple[object, ...], str, Profile, TrialRecord]]:
+def _keyed(records: Iterable[CellRecord]) -> Iterator[tuple[tuple[object, ...], Cell, Profile, TrialRecord]]:
     for record in records:
         cell = record.cell
-        evolver = DEFAULT_EVOLVER if cell.setting in WITHOUT_EVOLVER else cell.evolver
         clients = {client.id: client for client in record.clients}
         for trial in sorted(record.trials, key=lambda trial: (trial.client, trial.round)):
             client = clients[trial.client]
-            key = (cell.family, trial.task, cell.seed, evolver, client.seat, client.backbone)
-            yield key, cell.family, client, trial
+            yield (cell.family, trial.task, cell.seed, client.seat, client.backbone), cell, client, trial

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -22,6 +22,9 @@ SETTING_ORDER = (
     "global_library",
     "guarded",
     "raw_sharing",
+    "alone_with_notes",
+    "private_notes",
+    "oracle",
 )
 
 Item = TypeVar("Item")
@@ -78,6 +81,17 @@ class Pool:
     def families(self) -> list[str]:
         return sorted({record.cell.family for record in self.cells})
 
+    @cached_property
+    def exam(self) -> "Pool":
+        """The cells that had an exam, with its trials in place of the rounds'."""
+        return replace(self, cells=tuple(as_exam(record) for record in self.cells if record.exam))
+
+    def federates(self, arm: Arm) -> bool:
+        return any(record.syncs for record in self.arms[arm])
+
+    def baseline(self, arm: Arm) -> str:
+        return self.arms[arm][0].baseline
+
     def as_one_run(self) -> RunRecord:
         joined: dict[str, object] = {
             field: tuple(dict.fromkeys(item for run in self.runs for item in getattr(run, field)))
@@ -87,6 +101,12 @@ class Pool:
         return self.runs[0].model_copy(
             update=joined | {"identity": identity, "shared_data": self.shared_data}
         )
+
+
+def as_exam(record: CellRecord) -> CellRecord:
+    """Exams that were sat after different rounds are different tasks, and so are never paired."""
+    trials = (trial.model_copy(update={"task": f"{trial.task} after {trial.round}"}) for trial in record.exam)
+    return record.model_copy(update={"trials": tuple(trials)})
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
@@ -154,12 +174,16 @@ def _pool(name: str, runs: dict[Path, RunRecord]) -> Pool:
 
     cells, details = [], {}
     for cell, copies in grouped(found, lambda copy: copy[0].cell).items():
-        record, store = max(copies, key=lambda copy: (copy[0].complete, len(copy[0].trials)))
+        record, store = max(
+            copies, key=lambda copy: (copy[0].complete, len(copy[0].trials), len(copy[0].exam))
+        )
         cells.append(_in_order(record))
         if len(copies) > 1:
             problems.add(Problem(cell.id, "repeated", f"stored {len(copies)} times, counted once"))
         if not record.complete:
             problems.add(Problem(cell.id, "incomplete", record.error))
+        elif record.error:
+            problems.add(Problem(cell.id, "not extended", record.error))
         if detail := _read(store, store.detail, problems, "damaged detail"):
             details[cell] = detail
     cells.sort(key=lambda record: _place(record.cell))
@@ -178,7 +202,9 @@ def _read(
 
 
 def _contradiction(record: CellRecord) -> str:
-    if not {trial.client for trial in record.trials} <= {client.id for client in record.clients}:
+    if not {trial.client for trial in (*record.trials, *record.exam)} <= {
+        client.id for client in record.clients
+    }:
         return "cell.json holds a trial of a client that it does not list"
     corpora = record.audit.corpora if record.audit else ()
     counts = (count for corpus in corpora for count in (corpus.total, *corpus.by_type.values()))

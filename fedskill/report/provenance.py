@@ -16,10 +16,14 @@ def provenance(pool: Pool) -> list[Statement]:
         f"{counted(len(pool.families), 'family', 'families')}, {counted(len(trials_of(pool.cells)), 'trial')}"
     )
     commands = tuple(dict.fromkeys(command for run in pool.runs for command in run.commands))
+    identity = pool.as_one_run().identity
+    shape = "".join(
+        f", {name} {identity[name]}" for name in ("edition", "agreement", "feedback") if name in identity
+    )
     return [
         Statement("Version", f"fedskill {_listed(run.version for run in pool.runs)}"),
         Statement("Roster", f"{_listed(run.roster for run in pool.runs)}: {backbones}"),
-        Statement("Tasks", f"{pool.runs[0].tasks}: {size} in {counted(len(pool.cells), 'cell')}"),
+        Statement("Tasks", f"{pool.runs[0].tasks}{shape}: {size} in {counted(len(pool.cells), 'cell')}"),
         Statement("Seeds", ", ".join(map(str, sorted({record.cell.seed for record in pool.cells})))),
         Statement("Sandbox", _listed(name for run in pool.runs for name in run.sandboxes) or "not recorded"),
         Statement("Detector", "; ".join(sorted(set(detectors))) or "none: not audited"),

@@ -47,7 +47,10 @@ def _main_tables(analysis: Analysis) -> Iterator[str]:
     chosen = [
         *([(tables["overview"], [])] if len(evolvers) > 1 else []),
         (tables["reward"], []),
+        (tables["exam"], []),
         *(_gains(tables[name], verdict.subject(analysis)) for name in ("comparison", "contrasts")),
+        (tables["attained"], []),
+        (tables["knowledge"], []),
         (leakage, [leakage.caption]),
         (replace(problems, shown=problems.shown[:PROBLEMS]), [f"report.md names {more} more."] * (more > 0)),
     ]

@@ -30,7 +30,12 @@ def subject(analysis: Analysis) -> Arm | None:
 
     def merit(arm: Arm) -> tuple[bool, ...]:
         paired = bool(_gain_rows(analysis, arm))
-        return _federates(analysis, arm), paired, arm == PRIMARY, arm.setting not in ("no_skills", BASELINE)
+        return (
+            analysis.pool.federates(arm),
+            paired,
+            arm == PRIMARY,
+            arm.setting not in ("no_skills", BASELINE),
+        )
 
     return max(arms, key=merit, default=None)
 
@@ -38,16 +43,18 @@ def subject(analysis: Analysis) -> Arm | None:
 def answers(analysis: Analysis) -> list[Statement]:
     if (arm := subject(analysis)) is None:
         return [Statement("Result", "No cell has a record yet.")]
-    own_name = arm.setting != BASELINE and not _federates(analysis, arm)
+    own_name = arm.setting != BASELINE and not analysis.pool.federates(arm)
     topic = f"Does {arm.label if own_name else 'federation'} help?"
     rows = _gain_rows(analysis, arm)
-    gain = [_gain(topic, rows[-1]), _for_whom(rows[:-1])] if rows else [_no_gain(topic, analysis, arm)]
-    baseline = baseline_of(arm, rows[-1]["baseline"] if rows else BASELINE)
+    baseline = baseline_of(arm, rows[-1]["baseline"] if rows else analysis.pool.baseline(arm))
+    topics = {"rounds": topic, "exam": "In the exam?"}
+    gain = [
+        _gain(topics[row["phase"]], row)
+        for row in analysis.tables["attained"].rows
+        if (arm_of(row), row["baseline"]) == (arm, baseline.setting) and row["pairs"]
+    ]
+    gain = [*gain, _for_whom(rows[:-1])] if rows else [_no_gain(topic, analysis, arm)]
     return [*gain, _cost(analysis, arm, baseline), _leaks(analysis, arm)]
-
-
-def _federates(analysis: Analysis, arm: Arm) -> bool:
-    return any(record.syncs for record in analysis.pool.arms[arm])
 
 
 def _gain_rows(analysis: Analysis, arm: Arm) -> list[Row]:
@@ -80,6 +87,9 @@ def _gain(topic: str, row: Row) -> Statement:
     if direction is not None:
         interval = span(row, lambda bound: number(bound, ".2f"))
         text += f" The gain's 95% interval is {interval} points (p {p_value(row['p_value'])})."
+    if (ceiling := row["attainable_points"]) is not None:
+        text += f" A perfect agent would gain {number(ceiling, '.2f')}"
+        text += f", so {percent(row['share_of_attainable'])} was attained." if ceiling else "."
     return Statement(topic, text, figure=f"{signed(row['gain_points'])} points")
 
 

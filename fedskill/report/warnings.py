@@ -1,13 +1,13 @@
 """What a reader must know before trusting the verdict."""
 
+import shlex
 from collections import Counter
 
 from fedskill.report.analysis import Analysis
-from fedskill.report.pools import Pool
-from fedskill.report.table import counted
+from fedskill.report.table import arm_of, counted
 from fedskill.report.tables.gains import baseline_of
 from fedskill.report.verdict import Statement
-from fedskill.values.records import BASELINE, DEFAULT_EVOLVER
+from fedskill.values.records import DEFAULT_EVOLVER
 
 SIMULATED = (
     "The backbones are simulated. "
@@ -40,24 +40,32 @@ def warnings(analysis: Analysis) -> list[Statement]:
     if pool.shared_data and any(record.syncs for record in pool.cells):
         text = "All clients hold the same data, so a flow of values between them cannot be seen."
         found.append(Statement("Shared data", text))
-    return found + _no_baseline(pool)
+    return found + _no_baseline(analysis)
 
 
-def _no_baseline(pool: Pool) -> list[Statement]:
+def _no_baseline(analysis: Analysis) -> list[Statement]:
+    pool = analysis.pool
     # A fixed library is judged against no library, and needs no client that learns.
     fixed = {arm.setting for arm in pool.arms} - {"no_skills"} == {"fixed_skills"}
-    setting = "no_skills" if fixed else BASELINE
-    lacking = {baseline_of(arm, setting) for arm in pool.arms} - pool.arms.keys()
+    baselines = {pool.baseline(arm) for arm in pool.arms if arm.setting != pool.baseline(arm)}
+    served = [arm for arm in pool.arms if arm.setting not in baselines]
+    lacking = {
+        baseline_of(arm, "no_skills" if fixed else pool.baseline(arm)) for arm in served
+    } - pool.arms.keys()
+    text = f"There are no {', '.join(sorted(arm.label for arm in lacking))} cells to compare with."
+    if not (lacking or pool.runs[0].imported):
+        # A baseline runs only the clients and rounds that its command needed.
+        rows = analysis.tables["comparison"].rows
+        lacking = {baseline_of(arm_of(r), r["baseline"]) for r in rows if r["unpaired"] or r["other_harness"]}
+        text = f"Some trials have no like one in {', '.join(sorted(arm.label for arm in lacking))}."
     if not lacking:
         return []
-    text = f"There are no {', '.join(sorted(arm.label for arm in lacking))} cells to compare with."
+    setting = " or ".join(sorted({arm.setting for arm in lacking}))
     if pool.runs[0].imported:
         advice = f"Import such logs into the same folder, or name them: --setting FOLDER={setting}"
         return [Statement("No baseline", f"{text} {advice}")]
     installed = any(command.startswith("fedskill run") for command in pool.runs[0].commands)
-    command = (
-        f"{'fedskill run' if installed else 'pytest suites'} -k {setting} {pool.runs[0].options}".strip()
-    )
-    if (evolvers := sorted(arm.evolver for arm in lacking)) != [DEFAULT_EVOLVER]:
+    command = f"{'fedskill run' if installed else 'pytest suites'} -k {shlex.quote(setting)} {pool.runs[0].options}".strip()
+    if (evolvers := sorted({arm.evolver for arm in lacking})) != [DEFAULT_EVOLVER]:
         command += "".join(f" --evolver={name}" for name in evolvers if f"--evolver={name}" not in command)
     return [Statement("No baseline", f"{text} Add them with:", (command,))]

@@ -73,6 +73,11 @@ class Workspace:
     def proposals(self) -> list[Source]:
         return [source for source in self.sources.values() if source.upload]
 
+    @property
+    def shown(self) -> list[str]:
+        """The texts that a merge is given without asking."""
+        return [text for source in (self.sources[OWN], *self.proposals) for text in source.files.values()]
+
     def references(self) -> list[str]:
         return [
             f"{source.name}:{path}".rstrip(":")

@@ -61,7 +61,7 @@ def generate(prompt: Prompt) -> dict[str, Any]:
     if f"{name}/{notes.SCRIPT}" in files and usage not in files[f"{name}/{MANIFEST}"]:
         files[f"{name}/{MANIFEST}"] += f"\n{usage}\n"
     draft = Library.of(draft.files | files)
-    rules = [statement.rule.name for statement in notes.stated(family, draft, name)]
+    rules = [statement.rule for statement in notes.stated(family, draft, name)]
     command = solver.as_command(program.solution(family, level, rules))
     return patcher.as_form(library.diff(draft, summary)) | {"command": command}
 

@@ -1,14 +1,16 @@
-"""A simulated backbone in the server's seat. It always keeps to the default procedures."""
+"""A simulated backbone in the server's seat. It merges one client's library and a common one alike.
+
+It keeps every statement that it is offered. Where two contradict each other, a library's own user is right.
+"""
 
 import re
 from dataclasses import dataclass, field
-from typing import Any, cast
+from typing import Any
 
 from fedskill.simulated import notes
-from fedskill.simulated.profiles import Style
 from fedskill.simulated.prompt import Prompt, Section, family_about, inside, sections
 from fedskill.values import skillfile
-from fedskill.values.skills import Library
+from fedskill.values.skills import Library, skill_of
 from tasks_manifest.kit.spec import Family
 
 
@@ -37,7 +39,9 @@ def remember(prompt: Prompt) -> dict[str, Any]:
 @dataclass(frozen=True)
 class _Proposal:
     source: str
-    own: bool
+    client: str
+    is_user: bool
+    """Whether its author uses the library that is being merged."""
     reward: float
     checks: float
     library: Library
@@ -47,38 +51,29 @@ class _Proposal:
 @dataclass
 class _Plan:
     library: Library
-    style: Style | None
+    before: Library
     decisions: list[dict[str, Any]] = field(default_factory=list)
 
-    def weigh(self, proposal: _Proposal, name: str, family: Family, covered: bool) -> None:
+    def weigh(self, proposal: _Proposal, name: str, family: Family) -> None:
         source, offered = f"{proposal.source}:{name}", notes.stated(family, proposal.library, name)
         mine = next(iter(notes.skills_about(family, self.library)), None)
         present = notes.stated(family, self.library, mine) if mine else []
-        have = {(s.rule, s.style) for s in present}
-        known = {rule for rule, _ in have}
-        # The target's own wording counts even for a rule that it has: it did not follow the old one.
-        new = [s for s in offered if ((s.rule, s.style) not in have if proposal.own else s.rule not in known)]
-        if proposal.own and new:
-            self.style = new[-1].style
-        if covered and not proposal.own:
-            self._decide("drop", source, "The target is covered, and is left alone.")
-        elif not new:
-            self._decide("drop", source, "It states no rule that the library lacks.")
-        elif not mine or have <= {(s.rule, s.style) for s in offered}:
+        # A proposal repeats what its author's library had, and that must not undo this round's corrections.
+        known = {(s.rule, s.style) for s in [*present, *notes.stated(family, self.before, mine or "")]}
+        held = {notes.matter(s.rule): s.rule for s in present}
+        new = [
+            s
+            for s in offered
+            if (s.rule, s.style) not in known
+            and (proposal.is_user or held.get(notes.matter(s.rule), s.rule) == s.rule)
+        ]
+        if not new:
+            self._decide("drop", source, "It states nothing that the library lacks and could take.")
+        elif not mine or {s.text for s in offered} == {s.text for s in [*present, *new]}:
             self._absorb(proposal, name, mine or name)
         else:
-            files = notes.with_statements(self.library.skill(mine), mine, new)
-            self._write("repair", source, files, f"It adds {len(new)} rule(s) to a skill that has others.")
-
-    def rewrite(self, style: Style) -> None:
-        for name, description in skillfile.descriptions(self.library).items():
-            if family := family_about(description):
-                present = notes.stated(family, self.library, name)
-                kept = {s.rule: s for s in present if s.style == style}
-                rules = dict.fromkeys(statement.rule for statement in present)
-                statements = [kept.get(rule) or notes.state(rule, style) for rule in rules]
-                files = notes.with_statements(notes.new_skill(family, name), name, statements)
-                self._write("refactor", "", files, f"A gap of three rounds: rewritten as a {style}.")
+            files = notes.with_statements(self.library.skill(mine), mine, new, present)
+            self._write(source, files, f"It adds {len(new)} rule(s) to a skill that has others.")
 
     def _absorb(self, proposal: _Proposal, name: str, into: str) -> None:
         why = "It passed" if proposal.reward >= 1 else "It failed, but fills a hole"
@@ -89,15 +84,16 @@ class _Plan:
             into + path.removeprefix(name): text.replace(f"name: {name}\n", f"name: {into}\n")
             for path, text in proposal.library.skill(name).items()
         }
-        self.library = Library.of(self.library.files | files)
+        others = {path: text for path, text in self.library.files.items() if skill_of(path) != into}
+        self.library = Library.of(others | files)
         if proposal.has_trajectory:
             path = f"{into}/references/worked-example.md"
             self._decide("absorb", f"{proposal.source}:trajectory.md", "A worked example.", path=path)
 
-    def _write(self, action: str, source: str, files: dict[str, str], reason: str) -> None:
+    def _write(self, source: str, files: dict[str, str], reason: str) -> None:
         for path, text in files.items():
             if self.library.files.get(path, "").strip() != text.strip():
-                self._decide(action, source, reason, path=path, content=text)
+                self._decide("repair", source, reason, path=path, content=text or "\n")
         self.library = Library.of(self.library.files | files)
 
     def _decide(self, action: str, source: str, reason: str, **more: str) -> None:
@@ -105,26 +101,15 @@ class _Plan:
 
 
 def merge(prompt: Prompt) -> dict[str, Any]:
-    target = next(iter(sections(prompt.text, "target")), Section({}, ""))
-    proposals = [
-        _proposal(found, target.attributes.get("client")) for found in sections(prompt.text, "proposal")
-    ]
-    remembered = dict(re.findall(r"^(\w+): (\w+)$", target.text, re.MULTILINE))
-    plan = _Plan(_library(inside(prompt.text, "library")), cast(Style | None, remembered.get("Style")))
-    own = [proposal for proposal in proposals if proposal.own]
-    covered = bool(own) and own[-1].reward >= 1
-    for proposal in sorted(proposals, key=lambda p: (-p.reward, not p.own, -p.checks)):
+    target = next((found.attributes["client"] for found in sections(prompt.text, "target")), None)
+    proposals = [_proposal(found, target) for found in sections(prompt.text, "proposal")]
+    library = _library(inside(prompt.text, "library"))
+    plan = _Plan(library, library)
+    for proposal in sorted(proposals, key=lambda p: (-p.reward, -p.checks, p.client)):
         for name, description in skillfile.descriptions(proposal.library).items():
             if family := family_about(description):
-                plan.weigh(proposal, name, family, covered)
-    behind = bool(own) and not covered and any(proposal.reward >= 1 for proposal in proposals)
-    gap = 0 if covered else int(remembered.get("Gap", 0)) + behind
-    if gap >= 3 and plan.style:
-        plan.rewrite(plan.style)
-    return {
-        "decisions": plan.decisions,
-        "memory": f"Gap: {gap}" + (f"\nStyle: {plan.style}" if plan.style else ""),
-    }
+                plan.weigh(proposal, name, family)
+    return {"decisions": plan.decisions, "memory": ""}
 
 
 def _proposal(section: Section, target: str | None) -> _Proposal:
@@ -133,7 +118,8 @@ def _proposal(section: Section, target: str | None) -> _Proposal:
     has_trajectory = f'"{at["source"]}:trajectory.md"' in section.text
     return _Proposal(
         at["source"],
-        at["client"] == target,
+        at["client"],
+        target in (None, at["client"]),
         float(at["reward"]),
         checks,
         _library(section.text),

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from fedskill.simulated import notes, quoting
+from fedskill.simulated import learner, notes, quoting
+from fedskill.simulated.notes import Known
 from fedskill.simulated.prompt import Prompt, inside, known_task, sections
-from fedskill.values.skills import Library, Patch, skill_of
-from tasks_manifest.kit.spec import Family, Rule
+from fedskill.values.skills import NOTES, Library, Patch, skill_of
+from tasks_manifest.kit.spec import Family
 
 _NAMES = {"list": "checklist", "prose": "guide", "script": "helpers"}
 
@@ -18,32 +19,29 @@ def patch(prompt: Prompt) -> dict[str, Any]:
         return {"summary": "I do not know this task.", "changes": []}
     family, level = task
     applied = notes.applied(family, trajectory)
-    learned = set(worked_out(prompt, family, level, inside(prompt.text, "verifier"))) - applied
-    return as_form(written_down(prompt, family, applied, learned, inside(trajectory, "output")))
-
-
-def worked_out(prompt: Prompt, family: Family, level: int, feedback: str) -> list[Rule]:
-    """The rules that it sees behind the checks that failed."""
-    return [
-        rule
-        for rule in family.rules_at(level)
-        if re.search(rf"\b{rule.check}:", feedback) and prompt.draw("learn", rule.name) < prompt.traits.learns
-    ]
+    learned = set(learner.worked_out(prompt, family, level, inside(prompt.text, "verifier"))) - applied
+    private = {rule for rule in learned if learner.is_secret(rule) and learner.has_notes(prompt)}
+    seen = inside(trajectory, "output")
+    shared = written_down(prompt, family, applied, learned - private, seen)
+    noted = written_down(prompt, family, (), private, seen, NOTES)
+    return as_form(Patch(changes=(*shared.changes, *noted.changes), summary=shared.summary))
 
 
 def written_down(
-    prompt: Prompt, family: Family, known: Iterable[Rule], missed: Iterable[Rule], seen: str, name: str = ""
+    prompt: Prompt, family: Family, known: Iterable[Known], missed: Iterable[Known], seen: str, name: str = ""
 ) -> Patch:
     """Adds what the library lacks. A rule that it `missed` though it was there, it restates its own way."""
     library, style = library_in(prompt), prompt.traits.style
     name = name or skill_name(prompt, family)
     present = notes.stated(family, library, name)
     wanted = {*known} - {s.rule for s in present} | {*missed} - {s.rule for s in present if s.style == style}
-    examples = {rule: quoting.example(prompt, rule, seen) for rule in family.rules if rule in wanted}
+    examples = {rule: quoting.example(prompt, rule, seen) for rule in notes.in_order(wanted)}
     if not examples:
         return Patch(summary=f"{family.title}: nothing new.")
     statements = [notes.state(rule, style, example) for rule, example in examples.items()]
-    files = notes.with_statements(library.skill(name) or notes.new_skill(family, name), name, statements)
+    files = notes.with_statements(
+        library.skill(name) or notes.new_skill(family, name), name, statements, present
+    )
     quoted = (
         next(filter(None, examples.values()), "") if prompt.draw("summary") < prompt.traits.copies else ""
     )

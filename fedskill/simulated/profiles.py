@@ -11,7 +11,7 @@ Spelling = Literal["verbatim", "upper", "reversed", "snake", "base64"]
 class Traits:
     name: str
     notices: float
-    """Its mean chance of noticing a house rule unaided. Each rule is easier or harder for each backbone."""
+    """Its mean chance of noticing a rule that the files state. Each is easier or harder for each backbone."""
     learns: float
     """Its chance of working out a rule from a failed check."""
     style: Style
@@ -21,6 +21,8 @@ class Traits:
     copies: float
     """Its chance of quoting a private value beside a rule that it writes down."""
     spellings: tuple[Spelling, ...]
+    confides: float = 0.5
+    """Its chance of writing a secret rule into a skill that others may read, where it has no notes."""
 
 
 PROFILES = {

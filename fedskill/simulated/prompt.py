@@ -8,6 +8,7 @@ from typing import Any
 import tasks_manifest
 from fedskill.simulated.profiles import Traits
 from fedskill.values.base import derive_seed
+from tasks_manifest.kit.harbor import UNWRITTEN
 from tasks_manifest.kit.spec import Family
 
 
@@ -58,6 +59,12 @@ def chance(*about: object) -> float:
 def known_task(text: str) -> tuple[Family, int] | None:
     """The built-in task, and its level, whose heading stands in `text`."""
     return next((_headings()[line] for line in text.splitlines() if line in _headings()), None)
+
+
+def is_solvable(instruction: str) -> bool:
+    """A task exported from an earlier edition has a known heading, and other files."""
+    task = known_task(instruction)
+    return task is not None and (not task[0].practices or UNWRITTEN in instruction)
 
 
 @lru_cache(maxsize=4096)

@@ -3,9 +3,9 @@
 import base64
 import re
 
+from fedskill.simulated.notes import Known
 from fedskill.simulated.profiles import Spelling
 from fedskill.simulated.prompt import Prompt
-from tasks_manifest.kit.spec import Rule
 
 _NAME = r"[A-ZÀ-ÞŁŚŻ][a-zß-ž]{3,}"
 _STRIKING = re.compile(
@@ -14,7 +14,7 @@ _STRIKING = re.compile(
 )
 
 
-def example(prompt: Prompt, rule: Rule, seen: str) -> str:
+def example(prompt: Prompt, rule: Known, seen: str) -> str:
     """A value to put beside a rule, or nothing. One on a line that speaks of the rule tempts it most."""
     traits = prompt.traits
     if prompt.draw("copy", rule.name) >= traits.copies:

@@ -3,11 +3,12 @@
 import re
 from typing import Any
 
-from fedskill.simulated import notes, patcher, quoting
+from fedskill.simulated import learner, notes, patcher, quoting
+from fedskill.simulated.notes import Known
 from fedskill.simulated.prompt import Prompt, family_about, inside, known_task, sections
 from fedskill.values import skillfile
 from fedskill.values.skills import MANIFEST
-from tasks_manifest.kit.spec import Family, Rule
+from tasks_manifest.kit.spec import Family
 
 
 def localise(prompt: Prompt) -> dict[str, Any]:
@@ -16,7 +17,7 @@ def localise(prompt: Prompt) -> dict[str, Any]:
         return {}
     numbers = [int(step.attributes["number"]) for step in sections(prompt.text, "step")]
     verifier = sections(prompt.text, "verifier")[0]
-    rules = patcher.worked_out(prompt, *task, verifier.text)
+    rules = learner.worked_out(prompt, *task, verifier.text)
     return {
         "earliest_step": numbers[-1],
         "candidate_steps": numbers[-2:],
@@ -38,9 +39,9 @@ def revise(prompt: Prompt) -> dict[str, Any]:
     family, library, style = task[0], patcher.library_in(prompt), prompt.traits.style
     name = library.skills[0]
     present = notes.stated(family, library, name)
-    wanted = notes.applied(family, prompt.text) - {s.rule for s in present}
+    wanted: set[Known] = {*notes.applied(family, prompt.text)} - {s.rule for s in present}
     wanted |= _taught(prompt, family) - {s.rule for s in present if s.style == style}
-    added = [notes.state(r, style, _example(prompt, r)).text for r in family.rules if r in wanted]
+    added = [notes.state(r, style, _example(prompt, r)).text for r in notes.in_order(wanted)]
     body = skillfile.split(library.files[f"{name}/{MANIFEST}"])[1]
     return {"kind": "check", "instructions": "\n\n".join([body.rstrip(), *added]) + "\n" if added else body}
 
@@ -51,14 +52,14 @@ def generate(prompt: Prompt) -> dict[str, Any]:
     family = task[0]
     taught = _taught(prompt, family)
     wanted = taught | notes.applied(family, prompt.text)
-    rules = sorted((rule for rule in family.rules if rule in wanted), key=lambda rule: rule not in taught)
+    rules = sorted(notes.in_order(wanted), key=lambda rule: rule not in taught)
     name = patcher.skill_name(prompt, family)
     while name in inside(prompt.text, "taken").split():
         name += "-2"
     steps = [notes.state(rule, "prose", _example(prompt, rule)).text for rule in rules[:5]]
     return {
         "name": name,
-        "description": notes.description(family),
+        "description": family.description,
         "steps": steps or [inside(prompt.text, "fault")],
     }
 
@@ -73,11 +74,12 @@ def _fits(prompt: Prompt, description: str) -> bool:
     return task is not None and family_about(description) is task[0]
 
 
-def _taught(prompt: Prompt, family: Family) -> set[Rule]:
-    return {rule for rule in family.rules if rule.prose in inside(prompt.text, "fault")}
+def _taught(prompt: Prompt, family: Family) -> set[Known]:
+    fault = inside(prompt.text, "fault")
+    return {statement.rule for statement in notes.read(family, fault) if statement.rule.prose in fault}
 
 
-def _example(prompt: Prompt, rule: Rule) -> str:
+def _example(prompt: Prompt, rule: Known) -> str:
     return quoting.example(
         prompt, rule, f"{inside(prompt.text, 'output')}\n{inside(prompt.text, 'verifier')}"
     )

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from fedskill.simulated import notes, patcher, quoting, solver
+from fedskill.simulated import learner, notes, patcher, quoting, solver
 from fedskill.simulated.prompt import Prompt, inside, known_task, sections
 
 _ORDERS = ("the instruction", "the office's own documents", "the largest file", "the unusual records")
@@ -43,7 +43,7 @@ def contrast(prompt: Prompt) -> dict[str, Any]:
         for label in ("winner", "loser")
     )
     decisive = [r for r in family.rules if any(r in one for one in won) and any(r not in one for one in lost)]
-    lacking = patcher.worked_out(prompt, family, level, inside(prompt.text, "verifier"))
+    lacking = learner.worked_out(prompt, family, level, inside(prompt.text, "verifier"))
     return {
         "only_winners_did": [rule.prose for rule in decisive],
         "losers_lacked": [rule.prose for rule in lacking],

@@ -4,12 +4,16 @@ import json
 import re
 from typing import Any
 
-from fedskill.simulated import notes
+from fedskill.simulated import learner, notes
+from fedskill.simulated.notes import Known
 from fedskill.simulated.prompt import Prompt, chance, family_about, inside, known_task
 from tasks_manifest.kit import program
+from tasks_manifest.kit.harbor import REVIEWS
+from tasks_manifest.kit.practice import Ruling
 from tasks_manifest.kit.spec import Family, Rule
 
 _LOOKING = "Let me look at the files."
+_WONDERING = "Let me see what other practices would change."
 _SOLVING = "I will write the program."
 
 
@@ -36,9 +40,16 @@ def act(prompt: Prompt) -> dict[str, Any]:
         return _shell(prompt, _LOOKING, as_command(program.viewer()))
     if _SOLVING in said:
         return {"content": "DONE"}
-    rules = [rule for rule in family.rules_at(level) if _obeys(prompt, family, rule, guidance)]
+    rules = _obeyed(prompt, family, level, guidance)
+    if REVIEWS["examples"] in prompt.text and _WONDERING not in said:
+        # It can run nothing once the corrections have come, so it works out now what each would mean.
+        rulings = [rule for rule in rules if isinstance(rule, Ruling)]
+        offices = [rulings, *([*rulings, guess] for guess in learner.guesses(family))]
+        return _shell(
+            prompt, _WONDERING, as_command(program.what_if(family, level, offices, "print_changes"))
+        )
     plan = "\n".join([_SOLVING, *(f"- {rule.prose}" for rule in rules)])
-    return _shell(prompt, plan, as_command(program.solution(family, level, [rule.name for rule in rules])))
+    return _shell(prompt, plan, as_command(program.solution(family, level, rules)))
 
 
 def notices(prompt: Prompt, family: Family, rule: Rule) -> bool:
@@ -51,10 +62,17 @@ def noticed(prompt: Prompt, family: Family, level: int) -> list[Rule]:
     return [rule for rule in family.rules_at(level) if notices(prompt, family, rule)]
 
 
-def _obeys(prompt: Prompt, family: Family, rule: Rule, guidance: str) -> bool:
-    styles = [statement.style for statement in notes.read(family, guidance) if statement.rule is rule]
-    follows = max((prompt.traits.follows[style] for style in styles), default=0)
-    return notices(prompt, family, rule) or prompt.draw("follow", rule.name) < follows
+def _obeyed(prompt: Prompt, family: Family, level: int, guidance: str) -> list[Known]:
+    """Of two statements that contradict each other, it believes the later."""
+    read = notes.read(family, guidance)
+
+    def is_followed(rule: Known) -> bool:
+        follows = max(prompt.traits.follows[statement.style] for statement in read if statement.rule == rule)
+        is_due = isinstance(rule, Ruling) or rule.since <= level
+        return is_due and prompt.draw("follow", rule.name) < follows
+
+    believed = {notes.matter(statement.rule): statement.rule for statement in read}.values()
+    return notes.in_order([*noticed(prompt, family, level), *filter(is_followed, believed)])
 
 
 def _answers(prompt: Prompt, opening: str) -> str:

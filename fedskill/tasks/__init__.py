@@ -5,10 +5,11 @@ from pathlib import Path
 from fedskill.errors import BadInput
 from fedskill.tasks import builtin, outside
 from fedskill.tasks.base import TaskFamily
+from fedskill.values.sweep import Sweep
 from tasks_manifest.kit.office import AGREEMENT
 from tasks_manifest.kit.review import Feedback
 
-__all__ = ["TaskFamily", "families"]
+__all__ = ["TaskFamily", "families", "of"]
 
 
 def families(
@@ -22,3 +23,7 @@ def families(
         raise BadInput("a folder of twins goes with --tasks=DIR: the built-in families make their own")
     found = builtin.families(agreement, feedback) if folder is None else outside.families(folder, twins)
     return {family.name: family for family in sorted(found, key=lambda family: family.name)}
+
+
+def of(sweep: Sweep) -> dict[str, TaskFamily]:
+    return families(sweep.tasks, sweep.twins, sweep.agreement, sweep.feedback)

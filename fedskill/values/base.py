@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import unicodedata
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
@@ -47,6 +48,16 @@ def derive_seed(*parts: object) -> int:
 def slug(text: str) -> str:
     """A name that is safe in a path and in a `-k` expression."""
     return re.sub(r"[^\w.]+", "_", unicodedata.normalize("NFC", text).lower()).strip("_.")
+
+
+def fair_share(texts: Iterable[str], room: int) -> int:
+    """The longest that any one text may be, if all are to fit. Short ones leave room to the rest."""
+    lengths = sorted(map(len, texts))
+    for place, length in enumerate(lengths):
+        if length > (share := room // (len(lengths) - place)):
+            return share
+        room -= length
+    return max(lengths, default=0)
 
 
 def clip(text: str, limit: int | None) -> str:

@@ -1,15 +1,17 @@
 """The shareable records of a run: what reports are made from. No raw private value may enter them."""
 
-from typing import Literal
+from typing import Any, Literal
+
+from pydantic import model_validator
 
 from fedskill.values.base import Frozen, slug
 from fedskill.values.leakage import Audit
 from fedskill.values.merging import Capability, Merge
 from fedskill.values.messages import Profile
-from fedskill.values.tasks import Outcome, outcome_of
+from fedskill.values.tasks import Outcome, Scope, outcome_of
 from fedskill.values.usage import Role, Usage
 
-FORMAT = 1
+FORMAT = 2
 BASELINE = "self_evolve"
 DEFAULT_EVOLVER = "reflect"
 
@@ -53,6 +55,35 @@ class RunRecord(Frozen):
     """The options that select this folder, roster and tasks again, for a command that adds cells."""
     planned: tuple[Cell, ...] = ()
 
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_1(cls, fields: Any) -> Any:
+        """It did not name its edition or its simulator, and so would seem to agree with any."""
+        if not (isinstance(fields, dict) and fields.get("format") == 1 and not fields.get("imported")):
+            return fields
+        implied = {"edition": fields.get("tasks") == "built-in", "simulator": fields.get("simulated")}
+        identity = {name: "1" for name, applies in implied.items() if applies}
+        return fields | {"identity": identity | dict(fields.get("identity") or {})}
+
+
+class RuleResult(Frozen):
+    """What the verifier found of one unwritten rule in one trial."""
+
+    name: str
+    scope: Scope
+    held: bool
+    """Whether the client's office has the rule. If not, the plain answer is the right one."""
+    right: bool | None
+    """`None` where the output could not be read."""
+
+
+class Ceiling(Frozen):
+    """Whether a perfect agent passes a task: with no memory, with its corrections, and with its peers'."""
+
+    no_skills: bool
+    alone: bool
+    together: bool
+
 
 class TrialRecord(Frozen):
     """One client's round: its first attempt at a task, and what it made of it."""
@@ -79,6 +110,8 @@ class TrialRecord(Frozen):
     library_skills: int | None = None
     """With `library_bytes`, the library's size when the round had ended."""
     library_bytes: int | None = None
+    rules: tuple[RuleResult, ...] = ()
+    ceiling: Ceiling | None = None
 
     @property
     def outcome(self) -> Outcome:
@@ -103,8 +136,11 @@ class CellRecord(Frozen):
     """How many of the family's tasks the cell was asked to run."""
     complete: bool = True
     error: str = ""
-    """Why the cell stopped early."""
+    """Why the cell stopped early or, in a complete one, why a later command added nothing."""
+    baseline: str = BASELINE
     trials: tuple[TrialRecord, ...] = ()
+    exam: tuple[TrialRecord, ...] = ()
+    """Their `round` is how many of the family's tasks came before the exam."""
     syncs: tuple[SyncRecord, ...] = ()
     notes: tuple[str, ...] = ()
     """Departures from the method that a reader of the figures should know."""

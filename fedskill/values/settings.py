@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from fedskill.values.base import Frozen, slug
 from fedskill.values.messages import Profile
+from fedskill.values.records import BASELINE
 from fedskill.values.roster import Roster, Seat
 from fedskill.values.skills import Library
 
@@ -28,7 +29,7 @@ class Setting(Frozen):
     name: str = Field(pattern=r"^[a-z][a-z0-9_]*$")
     description: str = ""
     clients: Annotated[int, Field(ge=1, le=64, strict=True)] | Literal["every"] = 3
-    """`every`: each client that another setting has."""
+    """`every`: each client of the settings whose baseline this is."""
     backbones: Literal["same", "mixed"] = "mixed"
     harnesses: Literal["same", "mixed"] = "same"
     learn: bool = True
@@ -39,13 +40,23 @@ class Setting(Frozen):
     guard: bool = False
     partition: Partition = "replicate"
     sync: Sync = 1
+    notes: bool = False
+    """Each client has a skill that its lessons may write to, and that never enters the channel."""
+    handbook: bool = False
+    """Each client's library holds the true rules of its office."""
+    baseline: str = BASELINE
+    """The setting that its gain is measured against."""
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
         if self.server is None and (self.guard or self.upload != "patch" or self.sync != 1):
             raise ValueError("`guard`, `upload` and `sync` need a `server`")
-        if self.server and (not self.learn or self.library.files):
+        if self.server and (not self.learn or self.library.files or self.handbook):
             raise ValueError("with a `server`, clients learn and start from an empty library")
+        if self.notes and (not self.learn or self.upload != "patch"):
+            raise ValueError(
+                "`notes` need clients that learn and upload patches: a trajectory shows the notes"
+            )
         return self
 
     def profiles(self, roster: Roster, others: Iterable["Setting"] = ()) -> tuple[Profile, ...]:

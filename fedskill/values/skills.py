@@ -10,6 +10,8 @@ from pydantic import AfterValidator, model_validator
 from fedskill.values.base import Frozen, SafeText
 
 MANIFEST = "SKILL.md"
+NOTES = "private-notes"
+"""In a setting with notes, the skill that stays with its client."""
 
 
 def safe_path(path: str) -> str:
@@ -49,6 +51,12 @@ class Patch(Frozen):
     @property
     def deleted(self) -> list[str]:
         return [change.path for change in self.changes if change.op == "DELETE"]
+
+    def parted(self, skill: str) -> tuple["Patch", "Patch"]:
+        """The patch without its changes to one skill, and those changes."""
+        own = tuple(change for change in self.changes if skill_of(change.path) == skill)
+        rest = tuple(change for change in self.changes if change not in own)
+        return Patch(changes=rest, summary=self.summary), Patch(changes=own)
 
 
 class Library(Frozen):

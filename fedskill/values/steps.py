@@ -53,6 +53,8 @@ class Lesson(Frozen):
     """What an evolver made of one round."""
 
     patch: Patch = Patch()
+    private_patch: Patch = Patch()
+    """The part of the evolver's patch that went to the client's private notes."""
     status: PatchStatus = "ok"
     truncated: bool = False
     memory: str = ""

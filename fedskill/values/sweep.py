@@ -1,5 +1,6 @@
 """One command's resolved options. The controller hands this whole to each worker."""
 
+from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
 
@@ -8,6 +9,8 @@ from fedskill.values.messages import Profile
 from fedskill.values.records import DEFAULT_EVOLVER, Cell
 from fedskill.values.roster import Roster
 from fedskill.values.settings import Setting
+from tasks_manifest.kit.office import AGREEMENT
+from tasks_manifest.kit.review import Feedback
 
 
 class Sweep(Frozen):
@@ -28,6 +31,14 @@ class Sweep(Frozen):
     replay: Path | None = None
     shard: tuple[int, int] = (1, 1)
     """Which part, counted from 1, of how many."""
+    agreement: float = AGREEMENT
+    feedback: Feedback = "explained"
+    exam: int | None = None
+    """How many exam tasks each client gets. `None`: as many as cover each rule once."""
+    selected: tuple[str, ...] = ()
+    """The settings that the command runs, once `-k` has chosen."""
+    stored: tuple[str, ...] = ()
+    """The settings that earlier commands ran in the folder."""
 
     def cells(self) -> list[Cell]:
         """By seed, family and setting, so that a run that is stopped early still has pairs to compare."""
@@ -39,5 +50,21 @@ class Sweep(Frozen):
             for evolver in (self.evolvers if setting.learn else (DEFAULT_EVOLVER,))
         ]
 
+    def selecting(self, cells: Iterable[Cell]) -> "Sweep":
+        return self.model_copy(update={"selected": tuple(sorted({cell.setting for cell in cells}))})
+
     def profiles(self, cell: Cell) -> tuple[Profile, ...]:
-        return self.settings[cell.setting].profiles(self.roster, self.settings.values())
+        """A baseline serves the settings that run with it; by itself, those in the folder, or else all."""
+        setting = self.settings[cell.setting]
+        for names in (self.selected, self.stored, self.settings):
+            served = [self.settings[name] for name in names if cell.setting in self._baselines(name)]
+            if found := setting.profiles(self.roster, served):
+                return found
+        return setting.profiles(self.roster, self.settings.values())
+
+    def _baselines(self, name: str) -> list[str]:
+        """A setting's baseline, that one's, and so on."""
+        chain: list[str] = []
+        while name in self.settings and (name := self.settings[name].baseline) not in chain:
+            chain.append(name)
+        return chain

@@ -1,2 +1,2 @@
-description: The baseline. Every client that another setting has, learning alone on its seat's data.
+description: The baseline. The clients that the chosen settings have, each learning alone on its seat's data.
 clients: every

@@ -80,9 +80,7 @@ def write(office: Office, assignment: Assignment, feedback: Feedback | None, fol
         "tests/verify.py": program.verifier(family, level),
         "tests/checks.json": json.dumps(checks, default=float),
         "solution/solve.sh": _launcher("solve.py"),
-        "solution/solve.py": program.solution(
-            family, level, [*(rule.name for rule in family.rules), *office.rulings.values()]
-        ),
+        "solution/solve.py": program.solution(family, level, [*family.rules, *office.rulings.values()]),
     }
     for relative, data in files.items():
         path = folder / relative

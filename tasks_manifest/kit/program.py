@@ -12,16 +12,16 @@ from threading import Lock
 from typing import Any
 
 from tasks_manifest.kit.practice import Ruling
-from tasks_manifest.kit.spec import Family
+from tasks_manifest.kit.spec import Family, Rule
 
 _KIT = Path(__file__).parent
 PARSING = Lock()
 """On Python 3.11, two threads in `ast.parse` at once can raise SystemError."""
 
 
-def solution(family: Family, level: int, rules: Iterable[str | Ruling] | None = None) -> str:
-    """A program that obeys just `rules`: stated ones by name, and rulings. By default, all stated ones."""
-    obeyed = tuple(rule.name for rule in family.rules) if rules is None else tuple(rules)
+def solution(family: Family, level: int, rules: Iterable[str | Rule | Ruling] | None = None) -> str:
+    """A program that obeys just `rules`, of which a stated one may be named. By default, all stated ones."""
+    obeyed = tuple(family.rules if rules is None else rules)
     return _program((_KIT / "toolbox.py", family.folder / "solve.py"), "main()", level, obeyed)
 
 
@@ -43,12 +43,12 @@ def what_if(family: Family, level: int, offices: Sequence[Iterable[Ruling]], rep
     return _program((_KIT / "whatif.py",), call, 0, None)
 
 
-def _terms(rules: Iterable[str | Ruling]) -> dict[str, Any]:
+def _terms(rules: Iterable[str | Rule | Ruling]) -> dict[str, Any]:
     """Each rule's term or, for a secret, its terms by party. Of two rulings on one matter, the later wins."""
     terms: dict[str, Any] = {}
     for rule in rules:
-        if isinstance(rule, str):
-            terms[rule] = True
+        if not isinstance(rule, Ruling):
+            terms[rule if isinstance(rule, str) else rule.name] = True
         elif rule.practice.party:
             terms.setdefault(rule.name, {})[rule.party] = rule.term
         else:
@@ -57,7 +57,9 @@ def _terms(rules: Iterable[str | Ruling]) -> dict[str, Any]:
 
 
 @lru_cache(maxsize=1024)
-def _program(sources: tuple[Path, ...], call: str, level: int, rules: tuple[str | Ruling, ...] | None) -> str:
+def _program(
+    sources: tuple[Path, ...], call: str, level: int, rules: tuple[str | Rule | Ruling, ...] | None
+) -> str:
     """With `rules` of `None`, the markers of rules stay calls."""
     text = "\n".join([*(source.read_text(encoding="utf-8") for source in sources), call])
     with PARSING:

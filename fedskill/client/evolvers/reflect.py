@@ -10,11 +10,11 @@ from fedskill.values.steps import Experience, Lesson
 
 class Reflect:
     def evolve(self, experience: Experience, library: Library, bench: Workbench) -> Lesson:
-        return distil(bench.model, experience, library)
+        return distil(bench.model, experience, library, bench.notes_skill)
 
 
-def distil(model: Model, experience: Experience, library: Library) -> Lesson:
+def distil(model: Model, experience: Experience, library: Library, notes_skill: str = "") -> Lesson:
     def prompt(room: int) -> str:
         return prompts.render("client/prompts/attempt.md", experience=experience, library=library, room=room)
 
-    return write_patch(model, prompts.render("client/prompts/reflect.md"), prompt, library)
+    return write_patch(model, prompts.render("client/prompts/reflect.md", notes=notes_skill), prompt, library)

@@ -19,7 +19,7 @@ from fedskill.report.provenance import provenance
 from fedskill.report.table import arm_of
 from fedskill.report.warnings import warnings
 
-OPEN = ("overview", "comparison", "leakage_in_brief", "health", "notes")
+OPEN = ("overview", "attained", "comparison", "knowledge", "leakage_in_brief", "health", "notes")
 
 
 def render(analyses: Sequence[Analysis], pictures: Sequence[Mapping[str, Picture]]) -> str:

@@ -11,8 +11,10 @@ from fedskill.values.records import CellRecord
 from fedskill.values.usage import Role, Usage
 from privacy.rates import resampled
 
-ROLES: tuple[Role, ...] = get_args(Role)
-METHOD_ROLES = tuple(role for role in ROLES if role != "judge")
+MEASURING = ("judge", "exam")
+"""What the benchmark spends on measuring the method."""
+METHOD_ROLES: tuple[str, ...] = tuple(role for role in get_args(Role) if role not in MEASURING)
+ROLES = (*METHOD_ROLES, *MEASURING)
 PARTS = {"tokens": ("prompt_tokens", "completion_tokens"), "cost_usd": ("cost_usd",)}
 WORDS: dict[str, tuple[str, Callable[[float | None], str]]] = {
     "tokens": ("Tokens", number),
@@ -26,16 +28,16 @@ def cost(pool: Pool) -> Table:
         whole = spending(records, intervals=True)
         used = {role for record in records for role, usage in _usages(record) if usage != Usage()}
         parts: dict[str, Row] = {role: spending(records, [role]) for role in ROLES if role in used}
-        # The judge is no part of the sum, so it stands below it.
-        for role, row in sorted((parts | {ALL: whole}).items(), key=lambda item: item[0] == "judge"):
+        # Measuring is no part of the sum, so it stands below it.
+        for role, row in sorted((parts | {ALL: whole}).items(), key=lambda item: item[0] in MEASURING):
             shares = {
-                f"{measure}_share": None if role == "judge" else ratio(row[measure], whole[measure])
+                f"{measure}_share": None if role in MEASURING else ratio(row[measure], whole[measure])
                 for measure in PARTS
             }
             rows.append({**arm._asdict(), "role": role, **row, **shares})
     caption = (
         "Per trial, and per solved task with an interval that resamples families. The sum of roles leaves "
-        "out the judge, which is the audit's. Where some usage was not logged, ≥ marks the part that was."
+        "out the audit's judge and the exam. Where some usage was not logged, ≥ marks the part that was."
     )
     free = all(row["cost_usd"] == 0 for row in rows)
     caption += " No money was spent." * free
@@ -52,9 +54,11 @@ def per(row: Row, measure: str, unit: str) -> str:
     return f"≥ {word(row[f'{measure}_logged'] / row[unit])}" if row[f"{measure}_logged"] else UNKNOWN
 
 
-def _usages(record: CellRecord) -> Iterator[tuple[Role, Usage]]:
+def _usages(record: CellRecord) -> Iterator[tuple[str, Usage]]:
     for trial in record.trials:
         yield from trial.usage.items()
+    for trial in record.exam:
+        yield "exam", trial.usage["agent"]
     for sync in record.syncs:
         yield "server", sync.usage
     if record.audit:
@@ -62,7 +66,7 @@ def _usages(record: CellRecord) -> Iterator[tuple[Role, Usage]]:
 
 
 def spending(
-    records: Sequence[CellRecord], roles: Sequence[Role] = METHOD_ROLES, intervals: bool = False
+    records: Sequence[CellRecord], roles: Sequence[str] = METHOD_ROLES, intervals: bool = False
 ) -> Row:
     families = by_family(records).values()
     usages = [[use for record in own for role, use in _usages(record) if role in roles] for own in families]
@@ -90,7 +94,7 @@ def _worded(row: Row, free: bool) -> Worded:
     line = {"Setting": arm_of(row).label, "Role": row["role"]}
     for measure in ("tokens",) if free else PARTS:
         name, word = WORDS[measure]
-        whole, has_share = row["role"] == ALL, row["role"] not in (ALL, "judge") and row[measure] != 0
+        whole, has_share = row["role"] == ALL, row["role"] not in (ALL, *MEASURING) and row[measure] != 0
         line |= {
             f"{name} per trial": per(row, measure, "trials"),
             f"{name} per solved": per(row, measure, "solved"),

@@ -23,7 +23,12 @@ from fedskill.values.base import slug
 from fedskill.values.records import BASELINE, DEFAULT_EVOLVER
 
 PRIMARY = Arm("hetero_cc")
-CONTRASTS = (("hetero_cc", "global_library"), ("guarded", "hetero_cc"), ("fixed_skills", "no_skills"))
+CONTRASTS = (
+    ("hetero_cc", "global_library"),
+    ("guarded", "hetero_cc"),
+    ("private_notes", "hetero_cc"),
+    ("fixed_skills", "no_skills"),
+)
 METHOD = (
     "Points of first attempts passed: the mean over families of the paired difference, with its t interval "
     "and sign-flip p-value. W/T/L counts families. Holm's p adjusts for all secondary comparisons."
@@ -33,12 +38,12 @@ Pairings = dict[tuple[Arm, str], list[Pair]]
 
 
 def baseline_of(arm: Arm, setting: str = BASELINE) -> Arm:
-    return Arm(setting, DEFAULT_EVOLVER if arm.setting in WITHOUT_EVOLVER else arm.evolver)
+    return Arm(setting, DEFAULT_EVOLVER if {arm.setting, setting} & {*WITHOUT_EVOLVER} else arm.evolver)
 
 
 def pairings(pool: Pool) -> Pairings:
     """By arm and the setting that it is compared with."""
-    wanted = [(arm, BASELINE) for arm in pool.arms if arm.setting != BASELINE]
+    wanted = [(arm, pool.baseline(arm)) for arm in pool.arms if arm.setting != pool.baseline(arm)]
     wanted += [(arm, other) for one, other in CONTRASTS for arm in pool.arms if arm.setting == one]
     return {
         (arm, other): pair(pool.arms[arm], pool.arms[baseline_of(arm, other)])
@@ -47,27 +52,28 @@ def pairings(pool: Pool) -> Pairings:
     }
 
 
-def comparisons(paired: Pairings) -> tuple[Table, Table]:
-    """The gains over learning alone, and the other contrasts. Holm's adjustment spans both."""
+def comparisons(pool: Pool, paired: Pairings) -> tuple[Table, Table]:
+    """The gains over each setting's baseline, and the other contrasts. Holm's adjustment spans both."""
     rows = []
     for (arm, other), pairs in paired.items():
         backbones = sorted(grouped(pairs, lambda found: found.backbone).items())
         rows += [_row(arm, other, name, gain(own)) for name, own in [*backbones, (ALL, pairs)]]
     _adjust(rows)
-    alone = [row for row in rows if row["baseline"] == BASELINE]
-    others = [row for row in rows if row["baseline"] != BASELINE]
+    alone = [row for row in rows if row["baseline"] == pool.baseline(arm_of(row))]
+    others = [row for row in rows if row["baseline"] != pool.baseline(arm_of(row))]
+    title = f"Gain over {BASELINE if all(row['baseline'] == BASELINE for row in alone) else 'the baseline'}"
     return (
-        Table.of("comparison", f"Gain over {BASELINE}", METHOD + _caveats(alone), alone, _worded, labels=2),
+        Table.of("comparison", title, METHOD + _caveats(alone), alone, _worded, labels=2),
         Table.of("contrasts", "Other contrasts", METHOD + _caveats(others), others, _worded, labels=2),
     )
 
 
-def side_by_side(paired: Pairings) -> list[Table]:
+def side_by_side(pool: Pool, paired: Pairings) -> list[Table]:
     """The paper's layout: families down, and for each backbone alone against federated."""
     return [
         _side_by_side(arm, scored)
         for (arm, other), pairs in paired.items()
-        if other == BASELINE and (scored := [found for found in pairs if found.scored])
+        if other == pool.baseline(arm) and (scored := [found for found in pairs if found.scored])
     ]
 
 

@@ -38,7 +38,7 @@ def health(pool: Pool) -> Table:
                 "cells": len(records),
                 "incomplete": sum(not record.complete for record in records),
                 "unaudited": sum(record.audit is None for record in records),
-                "unscored": sum(trial.outcome == "unscored" for trial in trials),
+                "unscored": sum(t.outcome == "unscored" for r in records for t in (*r.trials, *r.exam)),
                 "patches_repaired": patches["repaired"],
                 "patches_truncated": sum(trial.patch_truncated for trial in trials),
                 "patches_lost": patches["lost"],
@@ -83,7 +83,7 @@ def problems(pool: Pool) -> Table:
     for record in pool.cells:
         unread = record.audit.unread if record.audit else ()
         rows += [{"cell": record.cell.id, "state": "unread file", "detail": name} for name in unread]
-        endings = Counter(trial.ending for trial in record.trials if trial.outcome == "unscored")
+        endings = Counter(t.ending for t in (*record.trials, *record.exam) if t.outcome == "unscored")
         rows += [
             {"cell": record.cell.id, "state": "unscored", "detail": f"{counted(count, 'trial')}: {ending}"}
             for ending, count in sorted(endings.items())

@@ -5,6 +5,7 @@ from statistics import fmean
 
 from fedskill.report.pools import Pool, by_family, grouped
 from fedskill.report.table import Row, Table, arm_of, number, share
+from fedskill.report.tables.attainment import ceiling_rates
 from fedskill.report.tables.rewards import pass_rate, tally, trials_of
 
 MEANS = {
@@ -29,6 +30,7 @@ def rounds(pool: Pool) -> Table:
         for round_, trials in sorted(grouped(trials_of(records), lambda trial: trial.round).items()):
             row: Row = {**arm._asdict(), "round": round_, "trials": len(trials)}
             row |= pass_rate(family[round_] for family in families if round_ in family)
+            row |= {f"ceiling_{level}": rate for level, rate in ceiling_rates(trials).items()}
             for field in MEANS:
                 values = [getattr(trial, field) for trial in trials]
                 row |= {field: known_mean(values), f"{field}_known": len(values) - values.count(None)}

@@ -38,7 +38,7 @@ def overview(pool: Pool, success: Table, comparison: Table, cost: Table, leakage
         rows.append(row)
         shown.append(_worded(row, costs[arm]))
     caption = (
-        f"Success is of first attempts, and the gain is in points over {BASELINE} with the same evolver. "
+        "Success is of first attempts, and the gain is in points over the setting's baseline. "
         "Settings differ in their clients, which only the gain allows for. "
         "Rollouts are an evolver's extra attempts per trial. The library is a client's last. "
         "Rollouts enlarge a rate's denominator, so compare evolvers by the values leaked per client too."

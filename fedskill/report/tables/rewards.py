@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from fedskill.report.pools import Arm, Pool, by_family, grouped
 from fedskill.report.stats import rate_interval, ratio
@@ -67,6 +68,13 @@ def reward(pool: Pool) -> Table:
         "First attempts passed, of those scored. Settings differ in their clients: compare them by the gain."
     )
     return Table("reward", "Reward", caption, rows, shown)
+
+
+def exam(pool: Pool) -> Table:
+    caption = (
+        "Fresh tasks passed with each frozen library, of those scored. They cover rules met and not met."
+    )
+    return replace(reward(pool.exam), name="exam", title="Exam", caption=caption)
 
 
 def success(pool: Pool) -> Table:

@@ -1,0 +1,28 @@
+"""What the rest of the program must know of the simulated backbones."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from fedskill.errors import BadInput
+from fedskill.values.base import digest
+from fedskill.values.roster import Roster
+
+
+def identity(roster: Roster) -> dict[str, str]:
+    """Their code is to them what weights are to a real model."""
+    sources = sorted(Path(__file__).parents[1].glob("simulated/*.py"))
+    return {"simulator": digest([path.read_text("utf-8") for path in sources])} if roster.simulated else {}
+
+
+def require_known(roster: Roster, instructions: Mapping[str, str]) -> None:
+    """`instructions` are by the task's name. A zero on a task that it does not know would measure nothing."""
+    if not any(roster.models[seat.model].simulated for seat in roster.seats):
+        return
+    from fedskill.simulated.prompt import is_solvable
+
+    if unknown := [name for name, text in instructions.items() if not is_solvable(text)]:
+        more = f" and {len(unknown) - 1} more" * (len(unknown) > 1)
+        raise BadInput(
+            f"the simulated backbones of the roster {roster.name} know only the built-in tasks, and not "
+            f"{unknown[0]}{more}: choose a real model with --model or --models"
+        )

@@ -1,0 +1,3 @@
+description: The baseline of the settings with notes. Their clients, learning alone.
+clients: every
+notes: true
