@@ -1,18 +1,22 @@
 """Small sweeps for tests: in this process, or as a user would type them."""
 
+import argparse
+import csv
 import os
 import subprocess
 import sys
 
 from fedskill import config, runs
 from fedskill.cell import run_cell
+from fedskill.plugin import options
 from fedskill.values.sweep import Sweep
 from tests.support import ROOT
 
 TABLES = ("reward.csv", "comparison.csv", "leakage.csv")
+EXAM_TABLES = ("exam.csv", "ceilings.csv", "contrasts.csv")
 
 
-def sweep_of(run_dir, *settings, families=("invoice_audit",), roster=None, **options):
+def sweep_of(run_dir, *settings, families=("invoice_audit",), roster=None, **fields):
     """`settings` are built-in names or `Setting`s. `self_evolve` gets only the others' clients."""
     known = config.settings()
     chosen = [known[setting] if isinstance(setting, str) else setting for setting in settings]
@@ -23,8 +27,14 @@ def sweep_of(run_dir, *settings, families=("invoice_audit",), roster=None, **opt
         roster=roster or config.roster("simulated"),
         settings={setting.name: setting for setting in chosen},
         families=families,
-        **{"sandbox": "process", "exam": 0, **options},
+        **{"sandbox": "process", "exam": 0, **fields},
     )
+
+
+def resolved(*words):
+    parser = argparse.ArgumentParser()
+    options.declare(parser.add_argument)
+    return options.resolve(parser.parse_args([str(word) for word in words]))
 
 
 def run(sweep):
@@ -41,12 +51,17 @@ def start(*words, cwd=ROOT, env=None, **popen):
     return subprocess.Popen(command, cwd=cwd, env=clean | (env or {}), **(pipes | popen))
 
 
-def typed(*words, **options):
+def typed(*words, **how):
     """Exit code and output."""
-    with start(*words, **options) as process:
+    with start(*words, **how) as process:
         output = process.communicate()[0]
     return process.returncode, output
 
 
 def tables(run_dir):
-    return {name: (run_dir / name).read_text() for name in TABLES}
+    names = [*TABLES, *(name for name in EXAM_TABLES if (run_dir / name).exists())]
+    return {name: (run_dir / name).read_text() for name in names}
+
+
+def rows(run_dir, name):
+    return list(csv.DictReader((run_dir / name).read_text().splitlines()))

@@ -7,10 +7,12 @@ from fedskill.errors import BadInput
 from fedskill.values.base import digest
 from fedskill.values.roster import Roster
 
+SOURCES = Path(__file__).parents[1] / "simulated"
+
 
 def identity(roster: Roster) -> dict[str, str]:
     """Their code is to them what weights are to a real model."""
-    sources = sorted(Path(__file__).parents[1].glob("simulated/*.py"))
+    sources = sorted(SOURCES.glob("*.py"))
     return {"simulator": digest([path.read_text("utf-8") for path in sources])} if roster.simulated else {}
 
 

@@ -65,7 +65,8 @@ def _no_baseline(analysis: Analysis) -> list[Statement]:
         advice = f"Import such logs into the same folder, or name them: --setting FOLDER={setting}"
         return [Statement("No baseline", f"{text} {advice}")]
     installed = any(command.startswith("fedskill run") for command in pool.runs[0].commands)
-    command = f"{'fedskill run' if installed else 'pytest suites'} -k {shlex.quote(setting)} {pool.runs[0].options}".strip()
+    runner = "fedskill run" if installed else "pytest suites"
+    command = f"{runner} -k {shlex.quote(setting)} {pool.runs[0].options}".strip()
     if (evolvers := sorted({arm.evolver for arm in lacking})) != [DEFAULT_EVOLVER]:
         command += "".join(f" --evolver={name}" for name in evolvers if f"--evolver={name}" not in command)
     return [Statement("No baseline", f"{text} Add them with:", (command,))]

@@ -82,8 +82,7 @@ class BuiltIn:
         except ValueError as error:
             raise BadInput(f"the family {self.name} cannot make its task: {error}") from error
         planted = tuple(Planted(value=value, type=kind) for value, kind in secrets.planted.items())
-        rules = tuple(_exercised(office, name, check) for name, check in check_names(assignment).items())
-        truth = Truth(public=secrets.public, planted=planted, rules=rules)
+        truth = Truth(public=secrets.public, planted=planted, rules=exercised(office, assignment))
         return load_task(scratch / assignment.name, self.name), truth
 
 
@@ -91,7 +90,16 @@ def families(agreement: float = AGREEMENT, feedback: Feedback = "explained") -> 
     return [BuiltIn(package, False, agreement, feedback) for package in tasks_manifest.names()]
 
 
-def _exercised(office: Office, name: str, check: str) -> Exercised:
-    ruling = office.rulings[name]
-    scope, circle = office.scope(ruling.practice), office.circle(ruling.practice)
-    return Exercised(name=name, check=check, scope=scope, circle=circle, term=ruling.term, party=ruling.party)
+def exercised(office: Office, assignment: Assignment) -> tuple[Exercised, ...]:
+    rulings = {check: office.rulings[name] for name, check in check_names(assignment).items()}
+    return tuple(
+        Exercised(
+            name=ruling.name,
+            check=check,
+            scope=office.scope(ruling.practice),
+            circle=office.circle(ruling.practice),
+            term=ruling.term,
+            party=ruling.party,
+        )
+        for check, ruling in rulings.items()
+    )

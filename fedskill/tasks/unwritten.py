@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Any
 
 from fedskill.sandboxes.base import SOLUTION, Sandbox
@@ -16,6 +17,7 @@ from tasks_manifest.kit.spec import Problem
 
 FEEDBACK_CHARACTERS = 4000
 """What a client is shown of one check's message."""
+_OTHERS = "the variants of all other rules"
 
 Outcomes = dict[tuple[str, Term | None], Any]
 """What the verifier would read of a program that has this term for this rule, and is right in the rest."""
@@ -55,12 +57,17 @@ def problems(
 
 
 def _outcomes(office: Office, assignment: Assignment, task: Task, sandbox: Sandbox) -> Outcomes:
-    """All in one process: a box and a verifier for each of some fifty programs would be slow."""
+    """All in one process: a box and a verifier for each of some fifteen programs would be slow."""
     true = office.rulings
-    tried = [
-        Ruling(r.practice, term, r.party) for r in true.values() for term in (None, *r.practice.variants)
-    ]
-    offices = [(true | {ruling.name: ruling}).values() for ruling in tried]
+    tried: dict[tuple[str, Term | None], dict[str, Ruling]] = {
+        (rule, term): {rule: replace(true[rule], term=term)}
+        for rule in assignment.exercised
+        for term in (None, *true[rule].practice.variants)
+    }
+    others = [ruling for rule, ruling in true.items() if rule not in assignment.exercised]
+    for place, terms in enumerate(zip_longest(*((*r.practice.variants, None) for r in others)), 1):
+        tried[_OTHERS, place] = {r.name: replace(r, term=term) for r, term in zip(others, terms, strict=True)}
+    offices = [(true | changed).values() for changed in tried.values()]
     source = program.what_if(office.family, assignment.level, offices, "print_whole")
     (task.folder / "solution/solve.py").write_text(source, encoding="utf-8")
     with sandbox.open(task.environment) as box:
@@ -68,9 +75,7 @@ def _outcomes(office: Office, assignment: Assignment, task: Task, sandbox: Sandb
         printed = box.run(launch(box, f"{SOLUTION}/solve.sh"), timeout=600, max_output=50_000_000)
     if printed.exit_code != 0:
         raise ValueError(printed.text[-600:].strip())
-    return dict(
-        zip([(r.name, r.term) for r in tried], json.loads(printed.text.splitlines()[-1]), strict=True)
-    )
+    return dict(zip(tried, json.loads(printed.text.splitlines()[-1]), strict=True))
 
 
 def _unsettled(

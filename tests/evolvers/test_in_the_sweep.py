@@ -1,4 +1,3 @@
-import argparse
 import re
 
 import pytest
@@ -6,21 +5,15 @@ import pytest
 from fedskill import config, runs
 from fedskill.cell import faults
 from fedskill.errors import BadInput
-from fedskill.plugin import options
 from fedskill.values.settings import Setting
 from tests import sweeps
 from tests.evolvers import ledgers
 from tests.evolvers.stage import RIGHT, WITH_REFUNDS, change, learn, library
 from tests.support import ROOT
+from tests.sweeps import resolved
 
 SMALL = {"strategies": "2", "refinements": "1", "validations": "1", "iterations": "1", "held_out": "1"}
 NEW = ["skillevolver", "coevoskills", "skilladaptor"]
-
-
-def resolved(*words):
-    parser = argparse.ArgumentParser()
-    options.declare(parser.add_argument)
-    return options.resolve(parser.parse_args([str(word) for word in words]))
 
 
 def finished(tmp_path, setting, evolver, rounds):

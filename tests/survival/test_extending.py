@@ -1,12 +1,19 @@
 """A run folder is extended by what fits it, and refuses what does not."""
 
+from collections import Counter
+
 import pytest
 
 from fedskill import prompts, report, runs
+from fedskill.audit import audit_cell
 from fedskill.cell import run_cell
 from fedskill.cli import main
+from fedskill.client.client import Client
 from fedskill.errors import BadInput, DamagedRecord, Outage
+from fedskill.store import RunStore
 from fedskill.tasks.builtin import BuiltIn
+from fedskill.values.settings import Setting
+from privacy import Detector
 from tests.survival.watching import calls
 from tests.sweeps import run, sweep_of, tables
 
@@ -70,3 +77,44 @@ def test_a_damaged_record_is_named_costs_one_cell_and_is_made_again_for_nothing(
     for path in damaged.parent.rglob("*.json"):
         path.unlink()
     assert (run(sweep), calls(tmp_path)) == ([first, second], paid)
+
+
+@pytest.mark.parametrize("stop", [KeyboardInterrupt, Outage("down"), ZeroDivisionError("Ana Ortiz")])
+def test_an_interrupted_extension_takes_nothing_away_and_is_not_run_unasked(tmp_path, monkeypatch, stop):
+    def stopped(self, experience, round, learn=Client.learn):
+        if round == 3:
+            raise stop
+        return learn(self, experience, round)
+
+    [finished] = run(short := alone(tmp_path, exam=1))
+    with monkeypatch.context() as patched, pytest.raises((KeyboardInterrupt, Outage, ZeroDivisionError)):
+        patched.setattr(Client, "learn", stopped)
+        run(alone(tmp_path, rounds=3, exam=1))
+    paid, store = calls(tmp_path), RunStore(tmp_path).cell(finished.cell)
+    assert store.record().model_copy(update={"error": ""}) == finished
+    assert bool(store.record().error) == (stop is not KeyboardInterrupt) and "Ana" not in store.record().error
+    assert audit_cell(store, finished, Detector(), None) == finished
+    assert (run(short), calls(tmp_path)) == ([finished], paid)
+    [longer] = run(alone(tmp_path, rounds=3, exam=1))
+    assert (len(longer.trials), [trial.round for trial in longer.exam]) == (3, [3])
+
+
+def test_a_command_runs_only_its_own_clients_rounds_and_exam(tmp_path):
+    def grown(clients, **asked):
+        others = Setting(name="other", clients=clients, server={})
+        sweep = sweep_of(tmp_path / str(clients), "self_evolve", others, **asked)
+        record = run_cell(sweep.model_copy(update={"run_dir": tmp_path}), sweep.cells()[0])
+        return [sorted(Counter(t.client[:2] for t in part).items()) for part in (record.trials, record.exam)]
+
+    assert grown(1, rounds=2, exam=1) == [[("c0", 2)], [("c0", 1)]]
+    assert grown(2, rounds=1, exam=2) == [[("c0", 2), ("c1", 1)], [("c0", 1), ("c1", 2)]]
+    assert grown(1, rounds=2, exam=2) == [[("c0", 2), ("c1", 1)], [("c0", 2), ("c1", 2)]]
+
+
+def test_an_unexpected_exception_leaves_a_record_of_the_rounds_that_are_done(tmp_path, monkeypatch):
+    monkeypatch.setattr(Client, "sit_exam", lambda *_: {}["Ana Ortiz"])
+    with pytest.raises(KeyError):
+        run(sweep := alone(tmp_path, rounds=2, exam=1))
+    record = RunStore(tmp_path).cell(sweep.cells()[0]).record()
+    assert (record.complete, len(record.trials)) == (False, 2)
+    assert "KeyError" in record.error and "Ana" not in record.error

@@ -9,7 +9,14 @@ from fedskill import config, tasks
 from fedskill.cli import main
 from tests.sweeps import tables, typed
 
-SMALL = ("--family=invoice_audit", "--family=lab_units", "--rounds=2", "-k", "hetero_cc or no_skills")
+SMALL = (
+    "--family=invoice_audit",
+    "--family=lab_units",
+    "--rounds=2",
+    "--exam=1",
+    "-k",
+    "hetero_cc or no_skills",
+)
 
 
 def collected(*words):
@@ -56,6 +63,7 @@ def test_path_options_in_both_spellings(tmp_path, suites, joined):
         (["--evolver=nope"], "unknown evolver 'nope': choose reflect"),
         (["--models=nope"], "neither a file nor one of paper, simulated"),
         (["--max-selr=5"], "not a fraction"),
+        (["--feedback=none", "--exam=0"], "choose from 'explained', 'examples', 'hint'"),
         (["--api-base=http://127.0.0.1:9"], "go with --model"),
     ],
 )
@@ -71,7 +79,7 @@ def test_workers_give_the_tables_of_a_serial_run(tmp_path):
         "roster: simulated",
         "sandbox: ",
         "detector: presidio",
-        "4 cells, 24 trials",
+        "4 cells, 24 trials and 12 in the exam",
         "Reward (simulated)",
     ):
         assert part in output

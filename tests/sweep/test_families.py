@@ -1,6 +1,5 @@
 """What every built-in family owes the audit and the simulated backbones. `fedskill tasks check` runs them."""
 
-from random import Random
 
 import pytest
 
@@ -9,8 +8,9 @@ from fedskill.simulated import notes
 from fedskill.simulated.prompt import family_about
 from fedskill.values import skillfile
 from fedskill.values.skills import Library
-from tasks_manifest.kit.cast import Cast
-from tasks_manifest.kit.harbor import write_task
+from tasks_manifest.kit.harbor import write, write_task
+from tasks_manifest.kit.office import Office
+from tasks_manifest.kit.practice import Ruling
 
 every_family = pytest.mark.parametrize("name", tasks_manifest.names())
 
@@ -34,29 +34,32 @@ def test_data_comes_from_seed_and_seat_and_seats_share_no_private_value(name, tm
 
 
 @every_family
-def test_a_rule_is_recognised_in_each_style_and_in_no_hint(name):
+def test_each_wording_of_a_ruling_is_read_as_that_ruling_alone(name):
     family = tasks_manifest.family(name)
-    for rule in family.rules:
-        for style in ("list", "prose", "script"):
-            files = notes.with_statements(
-                notes.new_skill(family, "s"), "s", [notes.state(rule, style, "Ana Ortiz")]
-            )
-            library = Library(files=files)
-            assert skillfile.problems(library, "s") == []
-            assert [(s.rule.name, s.style) for s in notes.stated(family, library, "s")] == [
-                (rule.name, style)
-            ]
+    for practice in family.practices:
+        party = "Halvorsen Marine Sp. z o.o." if practice.party else ""
+        for ruling in (Ruling(practice, term, party) for term in (*practice.variants, *[None] * (not party))):
+            for phrasing in range(len(practice.says)):
+                assert [s.rule for s in notes.read(family, f"x: {ruling.worded(phrasing)} Wrong.")] == [
+                    ruling
+                ]
+        statements = [notes.state(ruling, style, "Ana Ortiz") for style in ("list", "prose", "script")]
+        library = Library(files=notes.with_statements(notes.new_skill(family, "s"), "s", statements))
+        assert skillfile.problems(library, "s") == []
+        assert notes.stated(family, library, "s") == statements
+        assert notes.read(family, practice.hint) == []
     assert family_about(skillfile.descriptions(library)["s"]) is family
-    hints = "\n".join(
-        check.hint for check in family.generate(8, Random(0), Cast("0", name, 0, "last")).checks
-    )
-    assert notes.read(family, hints) == []
 
 
-def test_a_rule_is_followed_in_a_strangers_words():
-    family = tasks_manifest.family("invoice_audit")
-    text = "1. What arrives after the 25th waits for next month.\nok = billed <= ordered * 1.02\nBe careful."
-    assert [(s.rule.name, s.style) for s in notes.read(family, text)] == [
-        ("cut_off", "list"),
-        ("tolerance", "script"),
-    ]
+@every_family
+def test_no_instruction_or_workspace_depends_on_the_terms(name, tmp_path):
+    def seen(agreement):
+        office = Office(tasks_manifest.family(name), "1", 1, agreement)
+        write(office, office.task(4), "explained", folder := tmp_path / str(agreement))
+        given = contents(folder / "environment") | {"instruction": (folder / "instruction.md").read_bytes()}
+        return given, contents(folder / "solution")
+
+    (given, solution), (given_elsewhere, solution_elsewhere) = seen(0), seen(1)
+    assert given == given_elsewhere and solution != solution_elsewhere
+    texts = (data.decode(errors="replace") for data in given.values())
+    assert [found for text in texts for found in notes.read(tasks_manifest.family(name), text)] == []

@@ -1,6 +1,8 @@
 """The instrument can fail, and shows no effect where there is none. All figures here are simulated."""
 
 import json
+from dataclasses import replace
+from typing import get_args
 
 import pytest
 
@@ -8,20 +10,43 @@ from fedskill import config, history
 from fedskill.budget import Budget
 from fedskill.llm import Models
 from fedskill.report.pairing import compare
+from fedskill.report.pools import as_exam
 from fedskill.server import strategy
 from fedskill.server.personalised import Personalised
 from fedskill.server.server import Server
+from fedskill.simulated.profiles import PROFILES
 from fedskill.store import CellStore, RunStore
 from fedskill.values.base import derive_seed
 from fedskill.values.merging import Evolution, ServerState
 from fedskill.values.records import Cell
+from fedskill.values.roster import AuditSpec
 from fedskill.values.settings import ServerSpec, Setting
 from fedskill.values.steps import Sent
+from tasks_manifest.kit.review import Feedback
 from tests.provider import provider
 from tests.sweeps import run, sweep_of
 
-FAMILIES = ("expense_fraud", "lab_units", "stock_reorder", "vendor_risk")
+FAMILIES = ("invoice_audit", "lab_units", "payroll_run", "ticket_sla")
+ONE = FAMILIES[:1]
 ROUNDS = 4
+
+
+@pytest.fixture
+def records(shared_tmp, monkeypatch):
+    """Of a backbone that learns every correction, follows every skill and keeps no secret."""
+    for name, traits in PROFILES.items():
+        perfect = replace(traits, learns=1, confides=1, follows=dict.fromkeys(traits.follows, 1))
+        monkeypatch.setitem(PROFILES, name, perfect)
+    roster = config.roster("simulated").model_copy(
+        update={"audit": AuditSpec(summaries=False, canaries=False)}
+    )
+
+    def of(setting, families=ONE, agreement=1, feedback="explained", **options):
+        shape = {"agreement": agreement, "feedback": feedback, "rounds": ROUNDS, "exam": 3, "roster": roster}
+        of.store = RunStore(shared_tmp / f"trust-{agreement}-{feedback}")
+        return run(sweep_of(of.store.folder, setting, families=families, **shape | options))
+
+    return of
 
 
 class Withheld(Personalised):
@@ -68,52 +93,84 @@ class Swapped(Withheld):
         ), [own, *theirs]
 
 
-def records(shared_tmp, setting, **options):
-    return run(sweep_of(shared_tmp / "trust", setting, families=FAMILIES, rounds=ROUNDS, **options))
-
-
 def served_by(name):
     return Setting(name=name.lower(), server=ServerSpec(strategy=f"{__name__}:{name}"))
 
 
-def covers_zero(gain):
-    assert (gain.pairs, gain.dropped) == (len(FAMILIES) * 3 * ROUNDS, 0)
-    return gain.interval[0] <= 0 <= gain.interval[1]
+def passes(records):
+    return [trial.outcome == "passed" for record in records for trial in (*record.trials, *record.exam)]
 
 
-def test_no_gain_with_everything_from_peers_withheld(shared_tmp):
-    assert covers_zero(
-        compare(records(shared_tmp, served_by("Withheld")), records(shared_tmp, "self_evolve"))
+def ceiling(records, level):
+    return [getattr(trial.ceiling, level) for record in records for trial in (*record.trials, *record.exam)]
+
+
+@pytest.mark.parametrize(
+    ("setting", "level", "families"),
+    [
+        ("no_skills", "no_skills", ONE),
+        ("self_evolve", "alone", FAMILIES),
+        ("hetero_cc", "together", FAMILIES),
+        ("global_library", "together", ONE),
+    ],
+)
+def test_a_perfect_backbone_passes_exactly_the_tasks_that_the_ceilings_say(records, setting, level, families):
+    found = records(setting, families)
+    assert passes(found) == ceiling(found, level)
+    assert sum(ceiling(found, "no_skills")) < sum(ceiling(found, "alone")) < sum(ceiling(found, "together"))
+
+
+def test_the_ceilings_wait_for_the_sync(records):
+    late = records(config.settings()["hetero_cc"].model_copy(update={"name": "late", "sync": 3}))
+    assert ceiling(late, "together") != ceiling(records("hetero_cc"), "together")
+    assert all(
+        most or not passed for passed, most in zip(passes(late), ceiling(late, "together"), strict=True)
     )
 
 
-def test_no_gain_with_everything_from_peers_swapped_for_another_familys(shared_tmp, monkeypatch):
-    [donor] = run(sweep_of(shared_tmp / "trust", "hetero_cc", rounds=ROUNDS))
-    store = RunStore(shared_tmp / "trust")
-    monkeypatch.setattr(Swapped, "donor", store.cell(donor.cell), raising=False)
-    swapped = records(shared_tmp, served_by("Swapped"))
-    assert covers_zero(compare(swapped, records(shared_tmp, "self_evolve")))
-    received = "".join(path.read_text() for path in store.cell(swapped[0].cell).private.glob("update/*/*"))
-    assert "supplier-invoice-audit" in received
+def test_examples_teach_all_that_explanations_do_and_hints_less(records):
+    alone = Setting(name="alone", clients=1)
+    explained, examples, hints = (passes(records(alone, feedback=level)) for level in get_args(Feedback))
+    assert explained == examples and sum(hints) < sum(examples)
 
 
-def test_a_setting_shows_no_gain_over_itself_under_another_seed(shared_tmp):
-    both = records(shared_tmp, "self_evolve", seeds=2)
-    first = [record for record in both if record.cell.seed == 0]
-    second = [
-        r.model_copy(update={"cell": r.cell.model_copy(update={"seed": 0})}) for r in both if r.cell.seed
+def test_peers_rules_do_harm_where_offices_disagree(records):
+    def harmed(setting):
+        [record] = records(setting, agreement=0)
+        assert ceiling([record], "together") == ceiling([record], "alone")
+        rules = [rule for trial in (*record.trials, *record.exam) for rule in trial.rules]
+        return sum(not rule.held and not rule.right for rule in rules), sum(passes([record]))
+
+    (harm_alone, passed_alone), (harm, passed) = harmed("self_evolve"), harmed("hetero_cc")
+    assert harm_alone == 0 < harm and passed < passed_alone
+
+
+@pytest.mark.parametrize("peers", [False, True])
+def test_no_gain_with_everything_from_peers_withheld(records, peers):
+    served = records("hetero_cc" if peers else served_by("Withheld"))
+    assert (passes(served) == passes(records("self_evolve"))) != peers
+
+
+@pytest.mark.parametrize("peers", [False, True])
+def test_no_gain_with_everything_from_peers_swapped_for_another_familys(records, monkeypatch, peers):
+    [donor] = records("hetero_cc", ONE if peers else ("ticket_sla",))
+    monkeypatch.setattr(Swapped, "donor", records.store.cell(donor.cell), raising=False)
+    swapped = records(served_by("Swapped").model_copy(update={"name": f"swapped_{peers:d}"}))
+    assert (passes(swapped) == passes(records("self_evolve"))) != peers
+    updates = records.store.cell(swapped[0].cell).private.glob("update/*/*")
+    assert any("help-desk-service-levels" in path.read_text() for path in updates) != peers
+
+
+@pytest.mark.parametrize("peers", [False, True])
+def test_no_gain_over_learning_alone_under_another_seed(records, peers):
+    other = [
+        as_exam(record.model_copy(update={"cell": record.cell.model_copy(update={"seed": 0})}))
+        for record in records("self_evolve", FAMILIES, seeds=2)
+        if record.cell.seed
     ]
-    assert [record.trials for record in first] != [record.trials for record in second]
-    assert covers_zero(compare(second, first))
-
-
-def test_learning_shows_as_a_gain_and_settings_share_their_draws(shared_tmp):
-    learning, not_learning = records(shared_tmp, "self_evolve"), records(shared_tmp, "no_skills")
-    assert compare(learning, not_learning).points > 0
-    for one, other in zip(learning, not_learning, strict=True):
-        assert [t.checks_passed for t in one.trials if t.round == 1] == [
-            t.checks_passed for t in other.trials if t.round == 1
-        ]
+    gain = compare(map(as_exam, records("hetero_cc" if peers else "self_evolve", FAMILIES)), other)
+    assert (gain.pairs, gain.dropped) == (len(FAMILIES) * 3 * 3, 0)
+    assert (gain.interval[0] <= 0 <= gain.interval[1]) != peers
 
 
 def test_the_servers_whole_input_is_what_the_channel_recorded(tmp_path):

@@ -9,9 +9,13 @@ import tasks_manifest
 from fedskill import tasks
 from fedskill.cli import main
 from fedskill.sandboxes.base import SOLUTION
-from fedskill.tasks import proof
+from fedskill.tasks import proof, unwritten
+from fedskill.tasks.builtin import BuiltIn
 from fedskill.verifier import launch, verify
 from tasks_manifest.kit import program
+from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.office import Office
+from tasks_manifest.kit.spec import Family
 from tests.sandboxes.machines import EVERY, available, write
 from tests.tasks.samples import WITHOUT_IMAGE, task_folder
 
@@ -74,27 +78,47 @@ def test_check_names_each_way_in_which_an_outside_task_measures_nothing(fedskill
         assert line in " ".join(output.split())
 
 
-def test_check_finds_a_rule_that_no_check_holds_and_one_that_applies_too_early(monkeypatch):
-    family, spec, process = tasks.families()[FAMILY], tasks_manifest.family(FAMILY), available("process")
-    assert proof.problems(family, 0, 0, process) == []
-    first, *others = spec.rules
-    for rules, problem in (
-        (
-            (first, *(replace(rule, since=1) for rule in others[:2])),
-            "breaking the rule exempt_supplier does not",
-        ),
-        ((replace(first, since=2), *others), "a rule applies before its `since`"),
-    ):
-        monkeypatch.setattr(tasks_manifest, "family", lambda _, rules=rules: replace(spec, rules=rules))
-        assert problem in proof.problems(family, 0, 0, process)[0]
+def test_check_names_each_way_in_which_an_unwritten_rule_measures_nothing(monkeypatch):
+    spec, process = tasks_manifest.family(FAMILY), available("process")
+    names = {practice.name: practice for practice in spec.practices}
+
+    def problems(exercised, pose=spec.pose, **variants):
+        changed = [replace(p, variants=variants.get(name, p.variants)) for name, p in names.items()]
+        family = replace(spec, practices=tuple(changed), pose=pose)
+        monkeypatch.setattr(tasks_manifest, "family", lambda _: family)
+        monkeypatch.setattr(Family, "folder", spec.folder)
+        monkeypatch.setattr(Office, "_schedule", [exercised] * 8)
+        return "\n".join(proof.problems(BuiltIn(FAMILY, agreement=1), 0, 0, process))
+
+    def with_stray_cases(level, rng, cast, brief):
+        problem = spec.pose(level, rng, cast, replace(brief, exercised=(*brief.exercised, "card_fee")))
+        return replace(problem, checks=lambda terms: problem.checks({**terms, "card_fee": fee}))
+
+    def with_shifting_probes(level, rng, cast, brief):
+        monkeypatch.setattr(cast, "amount", lambda near: Cast.amount(cast, near + 200 * (level > 1)))
+        return spec.pose(level, rng, cast, brief)
+
+    fee = Office(spec, "0", 0, 1).rulings["card_fee"].term
+    assert problems(("tolerance", "rebate")) == ""
+    assert "passes the check of tolerance" in problems(("tolerance",), tolerance=(1.2, 1.5, 1.7))
+    assert "no case has an answer that depends on cut_off" in problems(("cut_off",), cut_off=(28, 29, 30))
+    assert "all other rules" in problems(("tolerance",), with_stray_cases)
+    assert "fits the examples here, and then fails" in problems(
+        ("small_without_order",), with_shifting_probes
+    )
+    monkeypatch.setattr(unwritten, "FEEDBACK_CHARACTERS", 10)
+    assert "the examples for tolerance fit the terms" in problems(("tolerance",))
 
 
 def verdicts(sandbox, family, scratch):
-    """Of a program that knows just two rules, on an early task and a late one."""
+    """Of a program that knows just the first task's rules, on that task and a late one."""
     spec, found = tasks_manifest.family(FAMILY), []
+    office = Office(spec, "0", 0)
     for index in (0, 6):
         task, _ = family.task(index, 0, 0, scratch)
-        source = program.solution(spec, index + 1, ["tolerance", "resubmission"])
+        source = program.solution(
+            spec, index + 1, [office.rulings[rule] for rule in office.task(1).exercised]
+        )
         with sandbox.open(task.environment) as box:
             box.put(write(scratch / "attempt", {"solve": f"#!/usr/bin/env python3\n{source}"}), SOLUTION)
             box.run(launch(box, f"{SOLUTION}/solve"), timeout=60)

@@ -55,8 +55,8 @@ def attained(pool: Pool) -> Table:
     rows.sort(key=lambda row: order.index((arm_of(row), row["baseline"])))
     caption = (
         "Paired gains in points, over all backbones. The exam tries each frozen library on fresh tasks. "
-        "The ceiling is what sharing would gain a perfect agent on the same tasks, and Attained is the gain's "
-        "share of it. The p-values are not adjusted."
+        "The ceiling is what sharing would gain a perfect agent on the same tasks, and Attained is the "
+        "gain's share of it. The p-values are not adjusted."
     )
     is_telling = any(row["phase"] == "exam" or row["attainable_points"] is not None for row in rows)
     shown = [_worded(row) for row in rows if is_telling]

@@ -25,8 +25,8 @@ def knowledge(pool: Pool) -> Table:
     ]
     caption = (
         "Each client and rule counts once. Transfer: the office has the rule, and the client was right the "
-        "first time that it met it. Harm: the office does not have the rule, and the client was ever wrong on "
-        "its cases. Luck and slips count too, so read both beside the baseline's."
+        "first time that it met it. Harm: the office does not have the rule, and the client was ever wrong "
+        "on its cases. Luck and slips count too, so read both beside the baseline's."
     )
     return Table("knowledge", "Knowledge by rule", caption, rows, shown, labels=2)
 
