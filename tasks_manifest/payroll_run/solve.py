@@ -1,11 +1,13 @@
 import re
-from datetime import datetime
-from decimal import ROUND_HALF_UP, Decimal
+from datetime import date, datetime, timedelta
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from tasks_manifest.kit.markers import follows, level
+from tasks_manifest.kit.markers import follows, level, term
 from tasks_manifest.kit.toolbox import (
+    cents,
+    percent,
     read_email,
     read_grid,
     read_json,
@@ -17,10 +19,6 @@ from tasks_manifest.kit.toolbox import (
 )
 
 Shifts = dict[tuple[str, str], Decimal]
-
-
-def cents(amount: Decimal) -> Decimal:
-    return amount.quantize(Decimal("0.01"), ROUND_HALF_UP)
 
 
 def hours_between(start: str, end: str) -> Decimal:
@@ -58,7 +56,7 @@ def load_shifts(numbers: dict[str, str]) -> Shifts:
         }
     if level() == 3:
         return {
-            (numbers[name], str(day)): Decimal(cell.replace(",", "."))
+            (numbers[name], str(date(2025, 3, 24) + timedelta(day))): Decimal(cell.replace(",", "."))
             for name, *cells in read_grid("rota.csv", delimiter=";")[1:]
             for day, cell in enumerate(cells)
             if cell
@@ -85,12 +83,20 @@ def gross_pay(employee: dict[str, Any], shifts: Shifts) -> Decimal:
             for changed, effective, new_rate in read_grid("rate_changes.csv")[1:]:
                 if changed == number and effective <= day:
                     rate = Decimal(new_rate)
-        if follows("meal_break") and hours > 7:
-            hours -= Decimal("0.75")
+        if follows("retention", employee["name"]):
+            rate += Decimal(str(term("retention", employee["name"])))
+        if follows("meal_break") and hours > 9:
+            hours -= Decimal(term("meal_break")) / 60
+        if follows("short_shift"):
+            hours = max(hours, Decimal(str(term("short_shift"))))
         gross += hours * rate
+        if follows("sunday") and datetime.fromisoformat(day).weekday() == 6:
+            gross += hours * rate * percent(term("sunday"))
         if follows("overtime"):
             worked += hours
-            gross += min(hours, max(worked - 36, Decimal(0))) * rate / 2
+            gross += min(hours, max(worked - term("overtime"), Decimal(0))) * rate / 2
+    if follows("on_call") and employee["duty"] == "on_call":
+        gross += term("on_call")
     return cents(gross)
 
 
@@ -106,14 +112,17 @@ def tax_on(taxable: Decimal) -> Decimal:
 def payslip(employee: dict[str, Any], shifts: Shifts) -> dict[str, Decimal]:
     gross = taxable = gross_pay(employee, shifts)
     if follows("pension") and employee["scheme"] == "yes":
-        taxable -= cents(gross * Decimal("0.04"))
+        taxable -= cents(gross * percent(term("pension")))
     tax = tax_on(taxable)
-    if follows("taxed_abroad") and f"{employee['name']} is taxed abroad" in read_text("mail/handover.eml"):
-        tax = Decimal(0)
     garnished = Decimal(employee["court_order"])
     if follows("garnishment_cap"):
-        garnished = min(garnished, cents((taxable - tax) * Decimal("0.15")))
-    return {"gross": gross, "tax": tax, "net": taxable - tax - garnished}
+        garnished = min(garnished, cents((taxable - tax) * percent(term("garnishment_cap"))))
+    net = taxable - tax - garnished
+    if follows("union_dues") and employee["union"] == "yes":
+        net -= term("union_dues")
+    if follows("staff_loan", employee["name"]):
+        net -= term("staff_loan", employee["name"])
+    return {"gross": gross, "tax": tax, "net": net}
 
 
 def main() -> None:
