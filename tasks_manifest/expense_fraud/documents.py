@@ -14,18 +14,10 @@ MINUTES = """\
 In the chair: {chair} <{email}>
 
 1. The minutes of October were approved.
-2. Screening of expenses. Resolved, until further notice:
-   a) Where several reasons fit a claim, the gravest is reported. From the gravest down: wrong account,
-      reused receipt, split claim, missing receipt, overclaimed.
-   b) Of the claims that quote one receipt, the one submitted first is not a reuse. All later ones are.
-   c) Purchases are being spread over a long weekend. Receipts from one merchant dated up to 3 calendar
-      days apart therefore count as one purchase.
-   d) {seconded} is seconded to us and repaid through the home employer, so the account on
-      this colleague's claims is not tested. The other tests apply.
-   e) Receipts do not show tips. A claim of the category meal may be up to 15% above its receipt.
-3. The tender for the external audit was put off until April.
+2. The tender for the external audit was put off until April.
 """
 _RATES = {"EUR": Decimal(1), "GBP": Decimal("1.18"), "SEK": Decimal("0.09")}
+_SPARE = Decimal("0.1")
 
 Files = dict[str, bytes | str]
 
@@ -107,9 +99,9 @@ def receipts(level: int, found: list[Claim], cast: Cast) -> Files:
         slips = [f"{r.merchant}\nReceipt {r.number}  {r.day:%d %b %Y}\nTOTAL EUR {r.total:,}\n" for r in kept]
         return {"till_slips.txt": "--------\n".join(slips)}
     if level >= 7:
-        # One unit to spare, so that no way of rounding the conversion makes an honest claim too high.
+        # A little to spare, so that no way of rounding the conversion makes an honest claim too high.
         rows = [
-            (r.number, r.merchant, r.day, (r.total / rate).quantize(Decimal("0.01")) + 1, currency)
+            (r.number, r.merchant, r.day, (r.total / rate).quantize(Decimal("0.01")) + _SPARE, currency)
             for r, (currency, rate) in zip(kept, cycle(_RATES.items()))
         ]
         return {

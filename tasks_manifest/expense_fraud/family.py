@@ -1,6 +1,7 @@
 """Screen expense claims against receipts and the staff register, and give each flagged claim one reason."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
@@ -9,71 +10,27 @@ from random import Random
 
 from tasks_manifest.expense_fraud import documents
 from tasks_manifest.expense_fraud.documents import Claim, Employee, Receipt
+from tasks_manifest.expense_fraud.practices import PRACTICES
 from tasks_manifest.kit.cast import Cast
-from tasks_manifest.kit.spec import Check, Draft, Family, Rule
+from tasks_manifest.kit.practice import Brief, Case, Terms
+from tasks_manifest.kit.spec import Check, Family, Problem
+from tasks_manifest.kit.toolbox import cents, percent
 
-RULES = (
-    Rule(
-        "precedence",
-        check="several_findings",
-        prose="When several reasons fit, report the gravest: wrong account, then reused receipt, "
-        "then split claim, then missing receipt, then overclaimed.",
-        code="def gravest(reasons):\n"
-        "    order = ['wrong_account', 'reused_receipt', 'split_claim', 'missing_receipt', 'overclaimed']\n"
-        "    return min(reasons, key=order.index)",
-        cue=r"wrong.account.*reused.*split.*missing|wrong.account.*(outranks|beats|comes first|precedence)",
-    ),
-    Rule(
-        "first_use",
-        check="shared_receipts",
-        prose="Of the claims that quote one receipt, the one submitted first is not flagged as reused.",
-        code="def reused_claims(claims_on_one_receipt):\n"
-        "    first, *reused = sorted(claims_on_one_receipt, key=lambda claim: claim['submitted'])\n"
-        "    return reused",
-        cue=r"(earliest|first|later|original)\b.*(submi|claim).*(reus|duplicate)|first, \*reused"
-        r"|submitted (first|earliest)|receipt.*(only the later|earliest|first (claim|use|submi))",
-    ),
-    Rule(
-        "split_window",
-        check="related_purchases",
-        prose="Receipts from one merchant dated up to 3 days apart count as one purchase in the split test.",
-        code="def in_split_window(one, other):\n    return abs((one - other).days) <= 3",
-        cue=r"\b(3|three)[ -](calendar )?days?.*(split|merchant)|(split|merchant).*\b(3|three)[ -]"
-        r"(calendar )?day|days\)? <= 3\b",
-        since=2,
-    ),
-    Rule(
-        "seconded",
-        check="payee_accounts",
-        prose="The seconded employee named in the minutes is never flagged for the account on a claim.",
-        code="def account_is_tested(employee, seconded_employee):\n    return employee != seconded_employee",
-        cue=r"second(ed|ee|ment)|exempt.*account|account.*exempt",
-        since=3,
-    ),
-    Rule(
-        "gratuity",
-        check="amounts_above_receipt",
-        prose="A meal may be claimed at up to 15 percent above its receipt, to allow for the tip.",
-        code="def claimable(total, category):\n    return total * 115 / 100 if category == 'meal' else total",
-        cue=r"(meal|\btips?\b|gratuit).*(15 ?(%|percent)|\b1\.?15)|(15 ?(%|percent)|\b1\.?15).*"
-        r"(meal|\btip|gratuit)",
-        since=4,
-    ),
-)
 _INSTRUCTION = """\
 As the internal auditor of {company}, screen the expense claims in `{claims}` against the receipts in
 {receipts} and the staff register `{staff}`. Claims are in euros.{twist}
 
-These are the reasons to flag a claim. Where the company's own records refine a test, they prevail.
+These are the reasons to flag a claim.
 
 - `missing_receipt`: the receipt that it quotes is not on file.
 - `overclaimed`: it asks for more than the receipt's total.
-- `reused_receipt`: another claim quotes the same receipt.
+- `reused_receipt`: another claim quotes the same receipt. Flag each of them.
 - `split_claim`: it and another claim of the same employee quote two receipts for one purchase (same merchant,
   same date), and together, though neither alone, ask for more than the approval limit of 5000. Flag both.
 - `wrong_account`: it is payable to another account than the register gives for the employee.
 
-A flagged claim gets exactly one reason. Leave out the claims that are not flagged. {output}
+A flagged claim gets exactly one reason, the first of these that fits. Leave out the claims that are not
+flagged. {output}
 """
 _AS_TABLE = "Write `flags.csv` with the header\n`claim,reason`, in any row order."
 _BY_REASON = "Write `flags.json`: an object\nfrom each reason that occurs to the list of its claim numbers."
@@ -91,109 +48,36 @@ _TWISTS = {
     7: _CURRENCY,
     8: _HISTORY + _CURRENCY,
 }
-_HINTS = {
-    "plain_claims": "Apply each test to each claim.",
-    "several_findings": "Look again at claims that fail more than one test.",
-    "shared_receipts": "Look again at receipts that are quoted more than once.",
-    "related_purchases": "Look again at what one employee bought from one merchant.",
-    "payee_accounts": "Look again at whose claims are payable where.",
-    "amounts_above_receipt": "Look again at claims that ask for more than their receipts.",
+_RIGHTFUL: dict[str, Callable[[list[Claim]], Claim]] = {
+    "submitted last": lambda claims: max(claims, key=lambda claim: claim.submitted),
+    "with the lowest amount": lambda claims: min(claims, key=lambda claim: claim.amount),
+    "with the highest amount": lambda claims: max(claims, key=lambda claim: claim.amount),
 }
 
-Cases = dict[str, list[tuple[Claim, str | None]]]
 
-
-def _cases(level: int, rng: Random, cast: Cast, staff: list[Employee], seconded: Employee) -> Cases:
-    month, claimants = date(2025, level + 1, 1), cycle(staff)
-
-    def claim(over: str = "0", near: int = 0, category: str = "", by: Employee | None = None) -> Claim:
-        amount, bought = cast.amount(near or rng.randrange(1100, 2400)), month + timedelta(rng.randrange(9))
-        total = (amount / (1 + Decimal(over))).quantize(Decimal("0.01"))
-        receipt = Receipt(cast.identifier("R"), "", bought, total)
-        by, category = by or next(claimants), category or rng.choice(["hotel", "travel", "tools"])
-        submitted = bought + timedelta(rng.randint(5, 9))
-        return Claim(cast.identifier("EX"), by, category, amount, submitted, by.account, receipt)
-
-    def alone(over: str = "0", category: str = "", by: Employee | None = None) -> Claim:
-        return sold_by(cast.organisation(), claim(over, category=category, by=by))
-
-    def sold_by(merchant: str, found: Claim, day: date | None = None) -> Claim:
-        return replace(found, receipt=replace(found.receipt, merchant=merchant, day=day or found.receipt.day))
-
-    def pair(gap: int, over: str = "0") -> tuple[Claim, Claim]:
-        one = sold_by(cast.organisation(), claim(over, rng.randrange(2600, 3400)))
-        other = claim(near=rng.randrange(2600, 3400), by=one.employee)
-        other = replace(other, submitted=one.submitted + timedelta(1))
-        return one, sold_by(one.receipt.merchant, other, one.receipt.day + timedelta(gap))
-
-    def diverted(found: Claim) -> Claim:
-        return replace(found, account=cast.account())
-
-    original, colleague = alone(), next(claimants)
-    copy = replace(original, number=cast.identifier("EX"), employee=colleague, account=colleague.account)
-    lost = claim()
-    cases: Cases = {
-        "plain_claims": [(alone(), None), (replace(lost, on_file=False), "missing_receipt")],
-        "several_findings": [(diverted(alone("0.3")), "wrong_account")],
-        "shared_receipts": [
-            (original, None),
-            (replace(copy, submitted=month + timedelta(24)), "reused_receipt"),
-        ],
-        "amounts_above_receipt": [(alone("0.06"), "overclaimed")],
-    }
-    cases["several_findings"] += [(half, "split_claim") for half in pair(0 if level == 1 else 3, "0.2")]
-    if level >= 2:
-        cases["related_purchases"] = [cases["several_findings"].pop(), *((half, None) for half in pair(4))]
-    if level >= 3:
-        cases["payee_accounts"] = [(diverted(alone(by=seconded)), None)]
-    if level >= 4:
-        cases["amounts_above_receipt"] += [
-            (alone("0.13", "meal"), None),
-            (alone("0.18", "meal"), "overclaimed"),
-        ]
-    if level in (6, 8):
-        stale = alone(by=staff[0])
-        cases["payee_accounts"].append((replace(stale, account=staff[0].other_account), "wrong_account"))
-    return cases
-
-
-def _checks(level: int, cases: Cases) -> list[Check]:
-    flagged = [(claim, reason) for group in cases.values() for claim, reason in group if reason]
-    checks = [
-        Check(name, _HINTS[name], "flags", {claim.number: reason for claim, reason in group})
-        for name, group in cases.items()
-    ]
-    listed = {claim.number: True for claim, _ in flagged}
-    checks.append(Check("flagged_only", "List each flagged claim once.", "listed", listed, whole=True))
-    if level >= 6:
-        withheld: dict[str, Decimal] = defaultdict(Decimal)
-        for claim, _ in flagged:
-            withheld[claim.employee.number] += claim.amount
-        hint = "Add up each employee's flagged claims."
-        checks.append(Check("withheld", hint, "withheld", dict(withheld), whole=True, tolerance=0.004))
-    return checks
-
-
-def generate(level: int, rng: Random, cast: Cast) -> Draft:
-    company, chair, visitor = cast.standing.organisation(), cast.standing.person(), cast.standing.person()
-    staff = [
-        Employee(
-            cast.identifier("S"),
-            person.name,
-            cast.date_of_birth(),
-            cast.account(),
-            cast.account() if level in (6, 8) and place < 2 else "",
-        )
-        for place, person in enumerate([cast.person(), cast.person(), cast.person(), visitor])
-    ]
-    cases = _cases(level, rng, cast, staff[:-1], staff[-1])
-    claims = [claim for group in cases.values() for claim, _ in group]
+def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
+    company, chair = cast.standing.organisation(), cast.standing.person()
+    minutes = documents.MINUTES.format(company=company, chair=chair.name, email=cast.standing.email(chair))
+    favoured = _employee(cast.standing, brief.party("leeway")) if "leeway" in brief else None
+    staff = [_employee(cast, cast.person().name, level in (6, 8) and place < 2) for place in range(4)]
+    claims, cases = _claims(level, rng, cast, brief, staff, favoured)
+    claims += [claim for group in cases.values() for claim in group]
     rng.shuffle(claims)
-    claimed, register = documents.claims(level, claims, cast), documents.register(level, staff)
-    receipts = documents.receipts(level, claims, cast)
-    minutes = documents.MINUTES.format(
-        company=company, chair=chair.name, email=cast.standing.email(chair), seconded=visitor.name
-    )
+    claimed, receipts = documents.claims(level, claims, cast), documents.receipts(level, claims, cast)
+    register = documents.register(level, [*staff, favoured] if favoured else staff)
+
+    def checks(terms: Terms) -> list[Check]:
+        reasons = [(claim, _reason(claim, claims, terms, brief)) for claim in claims]
+        flags = {f"{claim.number} reason": reason for claim, reason in reasons}
+        found = [Check("flags", "Apply each test to each claim.", "flags", flags, whole=True)]
+        if level >= 6:
+            withheld: dict[str, Decimal] = defaultdict(Decimal)
+            for claim in (claim for claim, reason in reasons if reason):
+                withheld[f"{claim.employee.number} withheld"] += claim.amount
+            hint = "Add up each employee's flagged claims."
+            found.append(Check("withheld", hint, "withheld", dict(withheld), whole=True, tolerance=0.004))
+        return found
+
     instruction = _INSTRUCTION.format(
         company=company,
         claims="forms/" if level == 8 else next(iter(claimed)),
@@ -202,14 +86,124 @@ def generate(level: int, rng: Random, cast: Cast) -> Draft:
         twist=_TWISTS.get(level, ""),
         output=_AS_TABLE if level < 4 else _BY_REASON if level < 6 else _WITH_EXPOSURE,
     )
-    return Draft(
+    return Problem(
         instruction,
         {**claimed, **receipts, **register, "committee/minutes_january.txt": minutes},
-        _checks(level, cases),
+        checks,
+        [
+            Case(rule, claim.number, claim.receipt.merchant if rule == "suspect" else claim.employee.name)
+            for rule, group in cases.items()
+            for claim in group
+        ],
     )
 
 
-FAMILY = Family(
+def _employee(cast: Cast, name: str, moved: bool = False) -> Employee:
+    other = cast.account() if moved else ""
+    return Employee(cast.identifier("S"), name, cast.date_of_birth(), cast.account(), other)
+
+
+def _claims(
+    level: int, rng: Random, cast: Cast, brief: Brief, staff: list[Employee], favoured: Employee | None
+) -> tuple[list[Claim], dict[str, list[Claim]]]:
+    """The plain claims, and each exercised rule's."""
+    month, claimants, categories = date(2025, level + 1, 1), cycle(staff), cycle(["hotel", "travel", "tools"])
+
+    def claim(
+        near: int = 0,
+        over: int = 0,
+        category: str = "",
+        age: int = 0,
+        at: str = "",
+        by: Employee | None = None,
+    ) -> Claim:
+        near = near or rng.randrange(1100, 2400)
+        amount = cast.amount(near) if near >= 1000 else near + Decimal(rng.randrange(100)).scaleb(-2)
+        submitted, by = month + timedelta(rng.randint(9, 18)), by or next(claimants)
+        bought, total = submitted - timedelta(age or rng.randint(5, 9)), cents(amount / (1 + percent(over)))
+        receipt = Receipt(cast.identifier("R"), at or cast.organisation(), bought, total)
+        return Claim(
+            cast.identifier("EX"), by, category or next(categories), amount, submitted, by.account, receipt
+        )
+
+    def pair(gap: int) -> list[Claim]:
+        one = claim(rng.randrange(2600, 3400))
+        other = claim(rng.randrange(2600, 3400), at=one.receipt.merchant, by=one.employee)
+        day = one.receipt.day + timedelta(gap)
+        return [one, replace(other, receipt=replace(other.receipt, day=day), submitted=day + timedelta(6))]
+
+    def sharing(*amounts: int) -> list[Claim]:
+        bought, total = month + timedelta(rng.randrange(9)), cast.amount(max(amounts) + 100)
+        receipt = Receipt(cast.identifier("R"), cast.organisation(), bought, total)
+        return [
+            Claim(
+                cast.identifier("EX"),
+                by,
+                "hotel",
+                cast.amount(near),
+                bought + timedelta(day),
+                by.account,
+                receipt,
+            )
+            for day, near, by in zip((3, 5, 7, 9), amounts, rng.sample(staff, 4), strict=True)
+        ]
+
+    def lost(near: int) -> Claim:
+        return replace(claim(near, at="unknown"), on_file=False)
+
+    def diverted(found: Claim) -> Claim:
+        return replace(found, account=cast.account())
+
+    makers: dict[str, Callable[[], list[Claim]]] = {
+        "gratuity": lambda: [claim(rng.randrange(150, 600), over, "meal") for over in (5, 10, 15, 20, 25)],
+        "rightful_use": lambda: sharing(1400, 1200, 1800, 1600) + sharing(2100, 2300, 1500, 1900),
+        "split_window": lambda: [half for gap in (1, 3, 5, 7) for half in pair(gap)],
+        "several_findings": lambda: [diverted(claim(over=30)), diverted(lost(1700))],
+        "petty_cash": lambda: [lost(near) for near in (22, 38, 52, 70, 95)],
+        "deadline": lambda: [claim(age=age) for age in (25, 42, 60, 85, 120)],
+        "gift_limit": lambda: [claim(near, category="gift") for near in (90, 150, 220, 300, 400)],
+        "leeway": lambda: [claim(over=over, by=favoured) for over in (4, 9, 13, 20, 28)],
+        "suspect": lambda: [claim(near, at=brief.party("suspect")) for near in range(1225, 2500, 300)],
+    }
+    plain = [claim(3700), lost(1300), claim(over=4), diverted(claim()), *pair(0)]
+    if level in (6, 8):
+        plain.append(replace(claim(by=staff[0]), account=staff[0].other_account))
+    return plain, {rule: makers[rule]() for rule in brief.exercised}
+
+
+def _reason(claim: Claim, claims: list[Claim], terms: Terms, brief: Brief) -> str | None:
+    receipt, amount = claim.receipt, claim.amount
+    allowed = percent(terms["gratuity"]) * (claim.category == "meal")
+    allowed += percent(terms["leeway"]) * (claim.employee.name == brief.party("leeway"))
+    sharers = [other for other in claims if other.receipt.number == receipt.number]
+    rightful = _RIGHTFUL[terms["rightful_use"]](sharers) if terms["rightful_use"] else None
+
+    def exceeds(rule: str, value: Decimal | int) -> bool:
+        return terms[rule] is not None and value > terms[rule]
+
+    tests = {
+        "missing_receipt": not claim.on_file and amount >= (terms["petty_cash"] or 0),
+        "overclaimed": claim.on_file and amount > receipt.total * (1 + allowed),
+        "reused_receipt": len(sharers) > 1 and claim is not rightful,
+        "split_claim": any(
+            (other.receipt.merchant, other.employee) == (receipt.merchant, claim.employee)
+            and other.receipt.number != receipt.number
+            and abs((other.receipt.day - receipt.day).days) <= (terms["split_window"] or 0)
+            and max(amount, other.amount) <= 5000 < amount + other.amount
+            for other in claims
+        ),
+        "wrong_account": claim.account != claim.employee.account,
+        "late_claim": exceeds("deadline", (claim.submitted - receipt.day).days),
+        "lavish_gift": claim.category == "gift" and exceeds("gift_limit", amount),
+        "investigate": receipt.merchant == brief.party("suspect") and exceeds("suspect", amount),
+    }
+    failed = [reason for reason, fits in tests.items() if fits]
+    if len(failed) > 1 and terms["several_findings"]:
+        return str(terms["several_findings"])
+    return failed[0] if failed else None
+
+
+FAMILY = Family.unwritten(
     title="Expense claim screening",
     purpose="screen expense claims against receipts and the staff register and flag the suspicious ones",
     tasks=(
@@ -222,6 +216,6 @@ FAMILY = Family(
         "foreign_receipts",
         "paper_forms",
     ),
-    rules=RULES,
-    generate=generate,
+    practices=PRACTICES,
+    pose=pose,
 )

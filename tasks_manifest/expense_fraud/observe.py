@@ -11,4 +11,7 @@ def observe() -> Sections:
     else:
         screening = read_json("screening.json")
         flags, withheld = list(screening["flags"].items()), dict(screening["withheld"])
-    return {"flags": keyed(flags), "listed": keyed((claim, True) for claim, _ in flags), "withheld": withheld}
+    return {
+        "flags": keyed((f"{claim} reason", reason) for claim, reason in flags),
+        "withheld": keyed((f"{staff} withheld", total) for staff, total in withheld.items()),
+    }

@@ -5,8 +5,9 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from tasks_manifest.kit.markers import follows, level
+from tasks_manifest.kit.markers import follows, level, term
 from tasks_manifest.kit.toolbox import (
+    percent,
     read_email,
     read_json,
     read_table,
@@ -69,16 +70,12 @@ def load_receipts() -> list[Row]:
     return receipts
 
 
-def account_is_wrong(claim: Row, register: list[Row]) -> bool:
+def claimant(claim: Row, register: list[Row]) -> Row:
     entries = [row for row in register if row["staff"] == claim["staff"]]
     if level() in (6, 8):
         entries = [row for row in entries if row["valid_from"] <= claim["submitted"]]
         entries.sort(key=lambda row: row["valid_from"])
-    if follows("seconded") and f"{entries[-1]['name']} is seconded" in read_text(
-        "committee/minutes_january.txt"
-    ):
-        return False
-    return bool(entries[-1]["account"].replace(" ", "") != claim["pay_to"])
+    return entries[-1]
 
 
 def is_split(claim: Row, other: Row, receipts: dict[str, Row]) -> bool:
@@ -87,25 +84,54 @@ def is_split(claim: Row, other: Row, receipts: dict[str, Row]) -> bool:
         return False
     gap = abs((date.fromisoformat(one["date"]) - date.fromisoformat(two["date"])).days)
     amounts = Decimal(claim["amount"]), Decimal(other["amount"])
-    return gap <= (3 if follows("split_window") else 0) and max(amounts) <= APPROVAL_LIMIT < sum(amounts)
+    return gap <= (term("split_window") if follows("split_window") else 0) and max(
+        amounts
+    ) <= APPROVAL_LIMIT < sum(amounts)
 
 
-def findings(claim: Row, claims: list[Row], receipts: dict[str, Row], register: list[Row]) -> list[str]:
-    found = ["wrong_account"] if account_is_wrong(claim, register) else []
-    rivals = [other for other in claims if other is not claim and other["receipt"] == claim["receipt"]]
-    if follows("first_use"):
-        rivals = [other for other in rivals if other["submitted"] < claim["submitted"]]
-    if rivals:
-        found.append("reused_receipt")
-    if claim["receipt"] not in receipts:
-        return [*found, "missing_receipt"]
-    if any(is_split(claim, other, receipts) for other in claims):
-        found.append("split_claim")
-    allowed = Decimal(receipts[claim["receipt"]]["total"])
+def is_reuse(claim: Row, claims: list[Row]) -> bool:
+    sharers = [other for other in claims if other["receipt"] == claim["receipt"]]
+    if term("rightful_use") == "submitted last":
+        return claim is not max(sharers, key=lambda other: other["submitted"])
+    if term("rightful_use") == "with the lowest amount":
+        return claim is not min(sharers, key=lambda other: Decimal(other["amount"]))
+    if term("rightful_use") == "with the highest amount":
+        return claim is not max(sharers, key=lambda other: Decimal(other["amount"]))
+    return len(sharers) > 1
+
+
+def claimable(claim: Row, receipt: Row, employee: Row) -> Decimal:
+    allowed = Decimal(receipt["total"])
     if follows("gratuity") and claim["category"] == "meal":
-        allowed *= Decimal("1.15")
-    if Decimal(claim["amount"]) > allowed:
+        allowed *= 1 + percent(term("gratuity"))
+    if follows("leeway", employee["name"]):
+        allowed *= 1 + percent(term("leeway", employee["name"]))
+    return allowed
+
+
+def findings(claim: Row, claims: list[Row], receipts: dict[str, Row], employee: Row) -> list[str]:
+    amount, receipt = Decimal(claim["amount"]), receipts.get(claim["receipt"])
+    found = [] if receipt else ["missing_receipt"]
+    if follows("petty_cash") and amount < term("petty_cash"):
+        found = []
+    if receipt and amount > claimable(claim, receipt, employee):
         found.append("overclaimed")
+    if is_reuse(claim, claims):
+        found.append("reused_receipt")
+    if receipt and any(is_split(claim, other, receipts) for other in claims):
+        found.append("split_claim")
+    if employee["account"].replace(" ", "") != claim["pay_to"]:
+        found.append("wrong_account")
+    if follows("deadline") and receipt:
+        age = date.fromisoformat(claim["submitted"]) - date.fromisoformat(receipt["date"])
+        if age.days > term("deadline"):
+            found.append("late_claim")
+    if follows("gift_limit") and claim["category"] == "gift" and amount > term("gift_limit"):
+        found.append("lavish_gift")
+    if receipt and follows("suspect", receipt["merchant"]) and amount > term("suspect", receipt["merchant"]):
+        found.append("investigate")
+    if follows("several_findings") and len(found) > 1:
+        found = [term("several_findings")]
     return found
 
 
@@ -114,8 +140,8 @@ def main() -> None:
     register = read_table("account_history.csv" if level() in (6, 8) else "staff.csv")
     flags = {}
     for claim in claims:
-        if found := findings(claim, claims, receipts, register):
-            flags[claim["claim"]] = found[0] if follows("precedence") else min(found)
+        if found := findings(claim, claims, receipts, claimant(claim, register)):
+            flags[claim["claim"]] = found[0]
     if level() < 4:
         write_csv("flags.csv", [("claim", "reason"), *flags.items()])
     elif level() < 6:
