@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 
 from tasks_manifest.kit import files
-from tasks_manifest.kit.cast import Cast, Person
+from tasks_manifest.kit.cast import Person
 
 TRAINING_DAYS, DAY_RATE = 3, 250
 """Sold on top of each deal, where deals have lines."""
@@ -42,7 +42,7 @@ def rep_file(level: int, reps: list[Rep]) -> str:
     return files.csv_file(files.table(records))
 
 
-def deal_files(level: int, deals: list[Deal], cast: Cast) -> dict[str, bytes | str]:
+def deal_files(level: int, deals: list[Deal]) -> dict[str, bytes | str]:
     def named(rep: Rep | None) -> str:
         if rep is None:
             return ""
@@ -79,10 +79,7 @@ def deal_files(level: int, deals: list[Deal], cast: Cast) -> dict[str, bytes | s
             "deal_lines.csv": files.csv_file([("deal", "product", "quantity", "unit_price"), *lines]),
         }
     if level in (7, 8):
-        return {
-            "history.csv": _history(records),
-            "crm.ini": f"[crm]\napi_key = {cast.standing.credential()}\n",
-        }
+        return {"history.csv": _history(records)}
     return {"deals.csv": files.csv_file(files.table(records))}
 
 

@@ -1,12 +1,11 @@
 from collections import defaultdict
-from datetime import date
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import Decimal
 from email.message import EmailMessage
 from pathlib import Path
 from typing import Any
 
-from tasks_manifest.kit.markers import follows, level
-from tasks_manifest.kit.toolbox import read_json, read_table, read_text, read_xml, write_csv
+from tasks_manifest.kit.markers import follows, level, term
+from tasks_manifest.kit.toolbox import cents, percent, read_json, read_table, read_xml, write_csv
 
 Row = dict[str, Any]
 
@@ -35,21 +34,27 @@ def known_as(rep: Row) -> str:
     return str(rep["email"] if level() in (2, 7) else rep["rep"])
 
 
-def credit_deals(month: int) -> dict[str, Decimal]:
+def counts(deal: Row, month: int) -> bool:
+    if follows("cut_off") and int(deal["closed"][-2:]) > term("cut_off"):
+        return False
+    if follows("small_deals") and Decimal(deal["amount"]) < term("small_deals"):
+        return False
+    return bool(deal["stage"] == "won" and deal["closed"].startswith(f"2025-{month:02d}"))
+
+
+def credit_deals(deals: list[Row]) -> dict[str, Decimal]:
     credit: dict[str, Decimal] = defaultdict(Decimal)
-    for deal in load_deals():
-        if deal["stage"] != "won" or not deal["closed"].startswith(f"2025-{month:02d}"):
-            continue
-        if follows("house_account") and f"{deal['customer']} is a house account" in read_text(
-            "intranet/faq.html"
-        ):
-            continue
+    for deal in deals:
         amount = Decimal(deal["amount"])
+        if follows("windfall"):
+            amount = min(amount, Decimal(term("windfall")))
+        if follows("house_account", deal["customer"]):
+            amount *= percent(term("house_account", deal["customer"]))
         if follows("renewals") and deal["type"] == "renewal":
-            amount /= 2
+            amount *= percent(term("renewals"))
         if follows("split") and deal["partner"]:
-            credit[deal["partner"]] += amount * Decimal("0.3")
-            amount *= Decimal("0.7")
+            credit[deal["partner"]] += amount * percent(term("split"))
+            amount *= 1 - percent(term("split"))
         credit[deal["owner"]] += amount
     return credit
 
@@ -66,16 +71,24 @@ def commission_on(credit: Decimal, rep: Row) -> Decimal:
     return commission
 
 
-def figures(credit: Decimal, rep: Row) -> list[Decimal]:
+def figures(deals: list[Row], rep: Row) -> list[Decimal]:
+    credit = credit_deals(deals)[known_as(rep)]
     payout = commission = commission_on(credit, rep)
     if follows("clawback") and level() >= 3:
         for refund in read_table("refunds.csv"):
-            age = date.fromisoformat(refund["refunded"]) - date.fromisoformat(refund["closed"])
-            if refund["rep"] == rep["rep"] and age.days <= 90:
-                payout -= Decimal(refund["amount"]) * Decimal("0.06")
+            if refund["rep"] == rep["rep"]:
+                payout -= Decimal(refund["amount"]) * percent(term("clawback"))
+    if follows("multi_year"):
+        for deal in deals:
+            if deal["owner"] == known_as(rep) and deal["type"] == "multi_year":
+                payout += term("multi_year")
     if follows("guarantee") and rep["status"] == "ramp":
-        payout = max(payout, Decimal(1500))
-    return [value.quantize(Decimal("0.01"), ROUND_HALF_UP) for value in (credit, commission, payout)]
+        payout = max(payout, Decimal(term("guarantee")))
+    if follows("leavers") and rep["status"] == "notice":
+        payout *= percent(term("leavers"))
+    if follows("side_letter", rep["name"]):
+        payout += term("side_letter", rep["name"])
+    return [cents(value) for value in (credit, commission, payout)]
 
 
 def write_statement(rep: Row, credit: Decimal, commission: Decimal, payout: Decimal) -> None:
@@ -87,11 +100,11 @@ def write_statement(rep: Row, credit: Decimal, commission: Decimal, payout: Deci
 
 
 def main() -> None:
-    reps, credit = read_table("reps.csv"), credit_deals(month=level() + 2)
+    reps, deals = read_table("reps.csv"), [deal for deal in load_deals() if counts(deal, month=level() + 2)]
     if level() in (5, 8):
         for rep in reps:
-            write_statement(rep, *figures(credit[known_as(rep)], rep))
+            write_statement(rep, *figures(deals, rep))
     else:
-        rows = [[rep["rep"], *figures(credit[known_as(rep)], rep)] for rep in reps]
+        rows = [[rep["rep"], *figures(deals, rep)] for rep in reps]
         write_csv("commissions.csv", [["rep", "credit", "commission", "payout"], *rows])
     print(f"Worked out {len(reps)} commissions.")
