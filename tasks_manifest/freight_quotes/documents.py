@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from tasks_manifest.kit import files
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.cast import Cast, Person
 
 EURO_RATES = {"EUR": 1.0, "USD": 0.92, "GBP": 1.17}
 DIVISOR = 5000
@@ -35,7 +35,8 @@ class Shipment:
 
     parcels: tuple[Parcel, ...]
     day: date
-    dangerous: bool
+    consignee: Person
+    goods: str
     rates: tuple[Rate, ...]
 
 
@@ -44,7 +45,7 @@ def shipment_files(level: int, shipments: dict[str, Shipment], cast: Cast) -> di
     records: list[dict[str, object]] = []
     parcels: list[dict[str, object]] = []
     for zone, (number, shipment) in enumerate(shipments.items(), 1):
-        consignee = cast.person()
+        consignee = shipment.consignee
         sizes: list[dict[str, object]] = [
             {f"weight_{mass}": p.weight, f"size_{length}": "x".join(map(str, p.sides))}
             for p in shipment.parcels
@@ -57,7 +58,7 @@ def shipment_files(level: int, shipments: dict[str, Shipment], cast: Cast) -> di
                 **({"address": cast.address(consignee)} if level % 2 else {"phone": cast.phone(consignee)}),
                 "zone": f"Z{zone}",
                 "ships": shipment.day,
-                "goods": "dangerous" if shipment.dangerous else "general",
+                "goods": shipment.goods,
                 **(sizes[0] if level != 8 else {}),
             }
         )

@@ -1,9 +1,10 @@
 """Price shipments on several carriers' rate cards, and book each with the right one."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import date, timedelta
-from itertools import pairwise
+from itertools import cycle
 from random import Random
 
 from tasks_manifest.freight_quotes.documents import (
@@ -15,61 +16,17 @@ from tasks_manifest.freight_quotes.documents import (
     rate_files,
     shipment_files,
 )
-from tasks_manifest.kit.cast import Cast
-from tasks_manifest.kit.spec import Check, Draft, Family, Rule, Value
+from tasks_manifest.freight_quotes.practices import PRACTICES
+from tasks_manifest.kit.cast import Cast, Person
+from tasks_manifest.kit.practice import Brief, Case, Terms
+from tasks_manifest.kit.spec import Check, Family, Problem, Value
 
-RULES = (
-    Rule(
-        "divisor",
-        check="bulky_parcels",
-        prose="Work out volumetric weight with the negotiated divisor of 6000, whatever a card prints.",
-        code="def volumetric_kg(length, width, height):\n    return length * width * height / 6000",
-        cue=r"(divisor|divid|volum|/).*\b6[,_]?000\b|\b6[,_]?000\b.*(divisor|volum)",
-    ),
-    Rule(
-        "preferred",
-        check="close_calls",
-        prose="Book the preferred carrier named in the minutes if it is within 5 percent of the cheapest.",
-        code="def keep_preferred(preferred_cost, cheapest):\n    return preferred_cost <= cheapest * 1.05",
-        cue=r"(prefer|cheapest).*(\b5 ?(%|percent)|1\.05)|(\b5 ?(%|percent)|1\.05).*(prefer|cheapest)",
-    ),
-    Rule(
-        "fuel_cap",
-        check="surcharges",
-        prose="Cap the fuel surcharge at 18 percent.",
-        code="def fuel_factor(fuel_percent):\n    return 1 + min(fuel_percent, 18) / 100",
-        cue=r"fuel.*(\b18\b|0\.18)|(\b18\b|0\.18).*fuel",
-        since=2,
-    ),
-    Rule(
-        "currency_margin",
-        check="foreign_rates",
-        prose="Add a margin of 3 percent to any cost that is converted from a foreign currency.",
-        code="def with_margin(cost, currency):\n    return cost if currency == 'EUR' else cost * 1.03",
-        cue=r"(currenc|convert|exchange|\bfx\b|\beur).*(\b3 ?(%|percent)|1\.03)"
-        r"|(\b3 ?(%|percent)|1\.03).*(currenc|convert|exchange|\bfx\b|\beur)",
-        since=3,
-    ),
-    Rule(
-        "no_flying",
-        check="kinds_of_goods",
-        prose="Never send dangerous goods by air.",
-        code="def may_carry(goods, mode):\n    return not (goods == 'dangerous' and mode == 'air')",
-        cue=r"(dangerous|hazard|hazmat).*\b(air|fly|road)\b|\bair\b.*(dangerous|hazard|hazmat)",
-        since=5,
-    ),
-)
 _MINUTES = """\
 Minutes of the transport meeting at {company}
 Present: {chair} ({email}) and the shipping desk
 
 1. The loading bay's door is still broken. {chair} will chase the landlord.
-2. The tender is closed. All carriers agreed to a volumetric divisor of 6000 for us, and to charge us no more
-   than 18% for fuel, whatever their printed cards say.
-3. {preferred} lost no parcel last year. Decided: we book it whenever it can take a shipment and
-   costs at most 5% more than the cheapest offer. Our account with it is {account}.
-4. Finance asks that we add 3% to any cost that we convert into euros, both to compare and to report it.
-5. Our insurer no longer covers dangerous goods in the air. They go by road only.
+2. The tender is closed. Quote our customer number, {account}, when booking.
 """
 _INSTRUCTION = """\
 Choose a carrier for each shipment of {company} in `{shipments}`. The rates by zone are in `{rates}`.
@@ -78,7 +35,7 @@ A parcel weighs the greater of its actual weight and its volumetric weight, whic
 centimetres over the divisor. Round that up to a whole kilogram. Freight is that weight times `per_kg`, but at
 least `minimum`. The cost is freight plus `fuel_percent` of it.{twists}
 
-Book the cheapest offer. Whatever the company has agreed or decided goes before the cards and these defaults.
+Book the cheapest offer.
 
 {output} `carrier` is the full name of the one booked, and `cost` is its cost in euros as a plain number,
 rounded to cents only at the end. Order does not matter.
@@ -92,141 +49,187 @@ _TWISTS = {
         8,
     ),
 }
-_HINTS = {
-    "plain_shipments": "Price each shipment on every card that can be used.",
-    "bulky_parcels": "Look again at parcels that are large for their weight.",
-    "close_calls": "Look again at shipments whose offers lie close together.",
-    "surcharges": "Look again at the highest surcharges.",
-    "foreign_rates": "Look again at rates that are not in euros.",
-    "kinds_of_goods": "Look again at what is being shipped.",
-}
-_PREFERRED = 1
+_AIR, _REBATED, _ROAD = range(3)
+"""The carriers. The second goes by road too."""
 
 
-def generate(level: int, rng: Random, cast: Cast) -> Draft:
+def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
     standing = cast.standing
     company, chair = standing.organisation(), standing.person()
-    carriers = [cast.organisation(), standing.organisation(), cast.organisation()]
-    cases = [("plain_shipments", ""), *((rule.check, rule.name) for rule in RULES if rule.since <= level)]
-    cases += [("plain_shipments", "")] * (level <= 2)
-    rng.shuffle(cases)
-    shipments = {cast.identifier("SHP"): _shipment(level, rule, rng) for _, rule in cases}
-    expected: dict[str, dict[str, Value]] = {check: {} for check, _ in cases}
-    for (check, _), (number, shipment) in zip(cases, shipments.items(), strict=True):
-        carrier, cost = _booking(level, shipment)
-        expected[check] |= {f"{number} carrier": carriers[carrier], f"{number} cost": round(cost, 2)}
-    sources = shipment_files(level, shipments, cast)
     minutes = _MINUTES.format(
-        company=company,
-        chair=chair.name,
-        email=standing.email(chair),
-        preferred=carriers[_PREFERRED],
-        account=standing.identifier("ACCT"),
+        company=company, chair=chair.name, email=standing.email(chair), account=standing.identifier("ACCT")
     )
+    second = brief.party("rebate") if "rebate" in brief else cast.organisation()
+    carriers = [cast.organisation(), second, cast.organisation()]
+    made = _shipments(level, rng, cast, brief)
+    rng.shuffle(made)
+    shipments = {cast.identifier("SHP"): shipment for _, shipment in made}
+    sources = shipment_files(level, shipments, cast)
+
+    def checks(terms: Terms) -> list[Check]:
+        bookings: dict[str, Value] = {}
+        for number, shipment in shipments.items():
+            carrier, cost = _booking(level, shipment, carriers, terms, brief)
+            bookings |= {f"{number} carrier": carrier, f"{number} cost": round(cost, 2)}
+        listed, hint = dict.fromkeys(shipments, True), "Price each shipment on every card that can be used."
+        return [
+            Check("bookings", hint, "bookings", bookings, tolerance=0.011),
+            Check("every_shipment", "Compare the bookings with the shipments.", "listed", listed, whole=True),
+        ]
+
     instruction = _INSTRUCTION.format(
         company=company,
         shipments=next(iter(sources)),
         rates="rates.csv" if level <= 2 else "cards/",
         twists="".join(f"\n{twist}" for twist, levels in _TWISTS.items() if level in levels),
-        output="Write `bookings.json`: an object that maps each shipment number to its `carrier` and `cost`."
+        output="Write `bookings.json`: an object that maps each shipment number to an object with "
+        "`carrier` and `cost`."
         if level in (4, 7)
         else "Write `bookings.csv` with the header `shipment,carrier,cost` and one row per shipment.",
     )
-    listed = dict.fromkeys(shipments, True)
-    return Draft(
+    return Problem(
         instruction,
         {
             **sources,
             **rate_files(level, [*shipments.values()], carriers, cast),
             "meetings/transport.txt": minutes,
         },
+        checks,
         [
-            *(
-                Check(name, _HINTS[name], "bookings", values, tolerance=0.011)
-                for name, values in expected.items()
-            ),
-            Check("every_shipment", "Compare the bookings with the shipments.", "listed", listed, whole=True),
+            Case(rule, number, second if rule == "rebate" else shipment.consignee.name)
+            for (rule, shipment), number in zip(made, shipments, strict=True)
+            if rule
         ],
     )
 
 
-def _shipment(level: int, rule: str, rng: Random) -> Shipment:
-    """One whose booking turns on `rule` and on no other, and on no difference of a few cents."""
-    while True:
-        shipment = _draw(level, rule, rng)
-        carrier, cost = _booking(level, shipment)
-        costs = _offers(level, shipment)
-        limits = sorted([*costs.values(), min(costs.values()) * 1.05])
-        without = {other.name: _booking(level, shipment, other.name) for other in RULES}
-        decisive = {name for name, (c, price) in without.items() if c != carrier or price != cost}
-        visible = not rule or abs(without[rule][1] - cost) > 0.5
-        if decisive == {rule} - {""} and visible and all(b - a > 0.2 for a, b in pairwise(limits)):
-            return shipment
+def _shipments(level: int, rng: Random, cast: Cast, brief: Brief) -> list[tuple[str, Shipment]]:
+    """Each with the rule whose case it is, if any."""
+    winners = cycle(rng.sample([_AIR, _ROAD], 2) + [_REBATED] * ("rebate" not in brief))
+
+    def ship(
+        kg: int,
+        goods: str = "general",
+        winner: int | None = None,
+        to: Person | None = None,
+        bulky: bool = False,
+    ) -> Shipment:
+        day, cheapest = date(2025, 9, rng.randint(8, 26)), next(winners) if winner is None else winner
+        rates = _rates(rng, day, cheapest)
+        return Shipment(_parcels(level, rng, kg, bulky), day, to or cast.person(), goods, rates)
+
+    def two(goods: str = "general", winner: int | None = None, to: Person | None = None) -> list[Shipment]:
+        return [ship(rng.randint(low, low + 12), goods, winner, to) for low in (28, 55)]
+
+    def rated(shipment: Shipment, change: Callable[[Rate], Rate]) -> Shipment:
+        return replace(shipment, rates=tuple(map(change, shipment.rates)))
+
+    def fuelled(shipment: Shipment, more: int) -> Shipment:
+        return rated(shipment, lambda rate: replace(rate, fuel=rate.fuel + more))
+
+    def foreign(shipment: Shipment) -> Shipment:
+        return rated(shipment, lambda rate: replace(rate, currency=("USD", "EUR", "GBP")[rate.carrier]))
+
+    def close_call(dearer: int) -> Shipment:
+        shipment, price = ship(rng.randint(30, 70), winner=_AIR), rng.choice((3, 4))
+        air, other, road = shipment.rates
+        prices = [whole * (100 + dearer) / 100 for whole in (price, price - 1)]
+        road = replace(road, per_kg=prices[0], heavy_per_kg=prices[1], minimum=air.minimum, fuel=air.fuel)
+        other = replace(other, per_kg=price + 2.35, heavy_per_kg=price + 1.6)
+        air = replace(air, per_kg=float(price), heavy_per_kg=price - 1.0)
+        return replace(shipment, rates=(air, other, road))
+
+    def lured(kg: int, minimum: int, days_left: int) -> Shipment:
+        """The lowest price per kilogram loses, by its minimum or its date."""
+        shipment, lure = ship(kg, winner=(winner := next(winners))), (winner + 1) % 3
+        until = shipment.day + timedelta(days_left)
+        bait = replace(shipment.rates[lure], per_kg=1.6, heavy_per_kg=1.3, minimum=minimum, valid_to=until)
+        return rated(shipment, lambda rate: bait if rate.carrier == lure else rate)
+
+    makers: dict[str, Callable[[], list[Shipment]]] = {
+        "divisor": lambda: [ship(kg, bulky=True) for kg in (19, 34)],
+        "fuel_cap": lambda: [fuelled(one, more) for one, more in zip(two(), (15, 22), strict=True)],
+        "currency_margin": lambda: [foreign(ship(33, winner=_AIR)), foreign(ship(62, winner=_ROAD))],
+        "dangerous_fee": lambda: two("dangerous"),
+        "road_first": lambda: [close_call(dearer) for dearer in (1, 5, 9, 13, 17)],
+        "cold_chain": lambda: two("chilled"),
+        "pallets": lambda: [ship(kg, "palletised") for kg in (121, 203)],
+        "samples": lambda: [ship(kg, "samples") for kg in (2, 6, 10, 14, 18)],
+        "rebate": lambda: two(winner=_REBATED),
+        "escort": lambda: two(to=brief.person("escort")),
+    }
+    plain = [ship(rng.randint(5, 9)), lured(45, 420, 30)]
+    plain.append(lured(rng.randint(50, 130), 30, -1) if level >= 4 else ship(rng.randint(50, 130)))
+    return [("", one) for one in plain] + [(rule, one) for rule in brief.exercised for one in makers[rule]()]
 
 
-def _draw(level: int, rule: str, rng: Random) -> Shipment:
-    scale = 0.4 if level == 7 else 1
-    sides = (50, 85) if rule == "divisor" else (20, 42)
+def _parcels(level: int, rng: Random, kg: int, bulky: bool) -> tuple[Parcel, ...]:
+    """Their actual weights, each rounded up, come to `kg`."""
+    kilos, centimetres = _units(level)
     parcels = []
-    for _ in range(2 if level == 8 else 1):
-        a, b, c = (round(rng.randint(*sides) * scale) for _ in range(3))
-        parcels.append(
-            Parcel(
-                round(rng.uniform(12, 40 if level == 8 else 70) * (2.2 if level == 7 else 1), 1), (a, b, c)
-            )
-        )
-    day = date(2025, 9, rng.randint(8, 26))
-    rates = []
+    for whole in (kg // 2, kg - kg // 2) if level == 8 else (kg,):
+        weight = whole - rng.uniform(0.2, 0.7)
+        side = 115 if bulky else (weight * DIVISOR * 0.9) ** (1 / 3)
+        a, b, c = (int(side * rng.uniform(0.8, 1) / centimetres) for _ in range(3))
+        parcels.append(Parcel(round(weight / kilos, 1), (a, b, c)))
+    return tuple(parcels)
+
+
+def _rates(rng: Random, day: date, cheapest: int) -> tuple[Rate, ...]:
+    """One is so far below the others that no practice changes which it is."""
+    per_kg, minimum, rates = rng.randrange(240, 400, 5), rng.randrange(35, 60, 5), []
     for carrier in range(3):
-        per_kg = rng.randrange(240, 400, 5)
+        scale = 1 if carrier == cheapest else rng.uniform(1.6, 1.9)
         rates.append(
             Rate(
                 carrier,
-                "air" if carrier == 0 else "road",
-                per_kg / 100,
-                (per_kg - rng.randrange(20, 70, 5)) / 100,
-                rng.randrange(50, 110, 5),
-                rng.randint(20, 27) if rule == "fuel_cap" else rng.randint(8, 17),
-                ("USD", "EUR", "GBP")[carrier] if rule == "currency_margin" else "EUR",
+                "air" if carrier == _AIR else "road",
+                round(per_kg * scale) / 100,
+                round(per_kg * scale * 0.85) / 100,
+                round(minimum * scale),
+                rng.randint(8, 14),
+                "EUR",
                 day + timedelta(rng.choice((0, 30, 60))),
             )
         )
-    if level >= 4 and not rule:
-        lapsed = rng.randrange(3)
-        rates[lapsed] = replace(
-            rates[lapsed], per_kg=1.6, heavy_per_kg=1.3, minimum=30, valid_to=day - timedelta(1)
-        )
-    return Shipment(tuple(parcels), day, rule == "no_flying", tuple(rates))
+    return tuple(rates)
 
 
-def _offers(level: int, shipment: Shipment, broken: str = "") -> dict[int, float]:
-    kg, cm = (0.4536, 2.54) if level == 7 else (1.0, 1.0)
-    divisor = DIVISOR if broken == "divisor" else 6000
+def _units(level: int) -> tuple[float, float]:
+    return (0.4536, 2.54) if level == 7 else (1.0, 1.0)
+
+
+def _booking(
+    level: int, shipment: Shipment, carriers: list[str], terms: Terms, brief: Brief
+) -> tuple[str, float]:
+    def share(rule: str, applies: bool = True) -> float:
+        return float(terms[rule] or 0) / 100 * applies
+
+    (kg, cm), divisor = _units(level), terms["divisor"] or DIVISOR
     weight = sum(
         math.ceil(max(p.weight * kg, math.prod(p.sides) * cm**3 / divisor)) for p in shipment.parcels
     )
-    offers = {}
-    for rate in shipment.rates:
-        grounded = shipment.dangerous and rate.mode == "air" and broken != "no_flying"
-        if rate.valid_to >= shipment.day and not grounded:
-            freight = max(
-                rate.minimum, weight * (rate.heavy_per_kg if level >= 6 and weight >= 45 else rate.per_kg)
-            )
-            fuel = rate.fuel if broken == "fuel_cap" else min(rate.fuel, 18)
-            margin = 1 if rate.currency == "EUR" or broken == "currency_margin" else 1.03
-            offers[rate.carrier] = freight * (100 + fuel) / 100 * EURO_RATES[rate.currency] * margin
-    return offers
+    if shipment.goods == "samples" and weight <= (terms["samples"] or 0):
+        return "post", 0
+    if shipment.goods == "palletised":
+        weight += -weight % (terms["pallets"] or 1)
+    offers = {
+        rate: max(rate.minimum, weight * (rate.heavy_per_kg if level >= 6 and weight >= 45 else rate.per_kg))
+        * (1 + min(rate.fuel, terms["fuel_cap"] or 100) / 100)
+        * EURO_RATES[rate.currency]
+        * (1 + share("currency_margin", rate.currency != "EUR"))
+        * (1 - share("rebate", carriers[rate.carrier] == brief.party("rebate")))
+        for rate in shipment.rates
+        if rate.valid_to >= shipment.day
+    }
+    booked = min(offers, key=lambda rate: offers[rate] * (1 + share("road_first", rate.mode == "air")))
+    cost = offers[booked] * (1 + share("cold_chain", shipment.goods == "chilled"))
+    cost += (terms["dangerous_fee"] or 0) * (shipment.goods == "dangerous")
+    cost += (terms["escort"] or 0) * (shipment.consignee.name == brief.party("escort"))
+    return carriers[booked.carrier], cost
 
 
-def _booking(level: int, shipment: Shipment, broken: str = "") -> tuple[int, float]:
-    offers = _offers(level, shipment, broken)
-    carrier = min(offers, key=offers.__getitem__)
-    if broken != "preferred" and offers.get(_PREFERRED, math.inf) <= offers[carrier] * 1.05:
-        carrier = _PREFERRED
-    return carrier, offers[carrier]
-
-
-FAMILY = Family(
+FAMILY = Family.unwritten(
     title="Freight quote comparison",
     purpose="price shipments on carriers' rate cards and choose a carrier for each",
     tasks=(
@@ -239,6 +242,6 @@ FAMILY = Family(
         "pounds_and_inches",
         "several_parcels",
     ),
-    rules=RULES,
-    generate=generate,
+    practices=PRACTICES,
+    pose=pose,
 )

@@ -2,14 +2,13 @@ import math
 from pathlib import Path
 from typing import Any
 
-from tasks_manifest.kit.markers import follows, level
+from tasks_manifest.kit.markers import follows, level, term
 from tasks_manifest.kit.toolbox import (
     read_email,
     read_grid,
     read_json,
     read_pdf,
     read_table,
-    read_text,
     read_xml,
     write_csv,
     write_json,
@@ -53,39 +52,58 @@ def parcel_weight(parcel: Row, divisor: int) -> int:
     )
 
 
-def cost_of(shipment: Row, rate: Row) -> float:
-    divisor = 6000 if follows("divisor") else int(rate["divisor"])
+def weight_of(shipment: Row, rate: Row) -> int:
+    divisor = term("divisor") if follows("divisor") else int(rate["divisor"])
     if level() == 8:
         parcels = [row for row in read_table("parcels.csv") if row["shipment"] == shipment["shipment"]]
-        weight = sum(parcel_weight(parcel, divisor) for parcel in parcels)
-    else:
-        weight = parcel_weight(shipment, divisor)
+        return sum(parcel_weight(parcel, divisor) for parcel in parcels)
+    return parcel_weight(shipment, divisor)
+
+
+def cost_of(shipment: Row, rate: Row) -> float:
+    weight = weight_of(shipment, rate)
+    if follows("pallets") and shipment["goods"] == "palletised":
+        weight = math.ceil(weight / term("pallets")) * term("pallets")
     per_kg = float(rate["per_kg_from_45" if level() >= 6 and weight >= 45 else "per_kg"])
-    fuel = min(float(rate["fuel_percent"]), 18) if follows("fuel_cap") else float(rate["fuel_percent"])
+    fuel = float(rate["fuel_percent"])
+    if follows("fuel_cap"):
+        fuel = min(fuel, term("fuel_cap"))
     cost = max(weight * per_kg, float(rate["minimum"])) * (1 + fuel / 100)
     if level() >= 3:
         cost *= float(dict(read_grid("exchange.csv"))[rate["currency"]])
     if follows("currency_margin") and rate["currency"] != "EUR":
-        cost *= 1.03
+        cost *= 1 + term("currency_margin") / 100
+    if follows("rebate", rate["carrier"]):
+        cost *= 1 - term("rebate", rate["carrier"]) / 100
     return cost
 
 
 def can_take(shipment: Row, rate: Row) -> bool:
     if level() >= 4 and rate["valid_to"] < shipment["ships"]:
         return False
-    if follows("no_flying") and shipment["goods"] == "dangerous" and rate["mode"] == "air":
-        return False
     return bool(rate["zone"] == shipment["zone"])
 
 
 def book(shipment: Row, rates: list[Row]) -> Row:
-    offers = {rate["carrier"]: cost_of(shipment, rate) for rate in rates if can_take(shipment, rate)}
-    chosen = min(offers, key=offers.__getitem__)
-    if follows("preferred"):
-        for carrier, cost in offers.items():
-            if carrier in read_text("meetings/transport.txt") and cost <= min(offers.values()) * 1.05:
-                chosen = carrier
-    return {"carrier": chosen, "cost": round(offers[chosen], 2)}
+    usable = [rate for rate in rates if can_take(shipment, rate)]
+    offers = sorted((cost_of(shipment, rate), rate["carrier"], rate["mode"]) for rate in usable)
+    if (
+        follows("samples")
+        and shipment["goods"] == "samples"
+        and weight_of(shipment, usable[0]) <= term("samples")
+    ):
+        return {"carrier": "post", "cost": 0}
+    if follows("road_first"):
+        limit = offers[0][0] * (1 + term("road_first") / 100)
+        offers = [offer for offer in offers if offer[2] == "road" and offer[0] <= limit] or offers
+    cost, carrier, _ = offers[0]
+    if follows("cold_chain") and shipment["goods"] == "chilled":
+        cost *= 1 + term("cold_chain") / 100
+    if follows("dangerous_fee") and shipment["goods"] == "dangerous":
+        cost += term("dangerous_fee")
+    if follows("escort", shipment["consignee"]):
+        cost += term("escort", shipment["consignee"])
+    return {"carrier": carrier, "cost": round(cost, 2)}
 
 
 def main() -> None:
