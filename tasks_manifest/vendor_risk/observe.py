@@ -9,5 +9,5 @@ def observe() -> Sections:
         rows = read_table("risk.csv")
     return {
         "rows": keyed((f"{row['vendor']} {key}", row[key]) for row in rows for key in ("score", "band")),
-        "ranks": keyed((row["vendor"], row["rank"]) for row in rows),
+        "ranks": keyed((f"{row['vendor']} rank", row["rank"]) for row in rows),
     }

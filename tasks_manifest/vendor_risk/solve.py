@@ -1,9 +1,12 @@
 import re
 from datetime import date
+from decimal import Decimal
 from typing import Any
 
-from tasks_manifest.kit.markers import follows, level
+from tasks_manifest.kit.markers import follows, level, term
 from tasks_manifest.kit.toolbox import (
+    cents,
+    percent,
     read_grid,
     read_json,
     read_table,
@@ -46,26 +49,43 @@ def incidents_of(form: dict[str, Any]) -> list[dict[str, Any]]:
     return [row for row in rows if f"{row['reference']} RETRACTED" not in log] if level() == 6 else rows
 
 
-def own_score(form: dict[str, Any], weights: dict[str, int]) -> float:
+def points_for(incident: dict[str, Any]) -> Decimal:
+    points = Decimal(12 if incident["severity"] == "major" else 4)
+    if follows("complaints") and incident["reported_by"] == "customer":
+        points = Decimal(term("complaints"))
+    if follows("self_reported") and incident["reported_by"] == "vendor":
+        points *= percent(term("self_reported"))
+    if follows("decay") and (REVIEW_DATE - date.fromisoformat(incident["date"])).days > term("decay"):
+        points /= 2
+    return points
+
+
+def own_score(form: dict[str, Any], weights: dict[str, int]) -> Decimal:
     ratings = {question: str(form.get(question, "")) for question in weights}
     if level() in (5, 8):
         ratings = {question: answer for question, answer in ratings.items() if answer != "n/a"}
-    total = sum(weights[q] * int(a or (3 if follows("blanks") else 0)) for q, a in ratings.items())
-    score = 25 * total / sum(weights[question] for question in ratings)
-    for row in incidents_of(form):
-        points = 12 if row["severity"] == "major" else 4
-        if follows("self_reported") and row["severity"] == "minor" and row["reported_by"] == "vendor":
-            continue
-        if follows("decay") and (REVIEW_DATE - date.fromisoformat(row["date"])).days > 180:
-            points //= 2
-        score += points
-    if follows("key_holder") and f"{form['name']} holds keys" in read_text("committee/minutes.txt"):
-        score += 15
-    return round(score, 2)
+    if follows("blanks"):
+        ratings = {question: answer or str(term("blanks")) for question, answer in ratings.items()}
+    total = sum(
+        (weights[question] * Decimal(answer or 0) for question, answer in ratings.items()), Decimal(0)
+    )
+    incidents = incidents_of(form)
+    score = 25 * total / sum(weights[question] for question in ratings) + sum(map(points_for, incidents))
+    if follows("repeat") and len(incidents) > 1:
+        score += term("repeat")
+    if follows("certified") and form["certified"] == "yes":
+        score -= term("certified")
+    if follows("key_holder", form["name"]):
+        score += term("key_holder", form["name"])
+    if follows("board_stake", form["name"]):
+        score -= term("board_stake", form["name"])
+    if follows("critical") and form["service"] == "critical":
+        score *= 1 + percent(term("critical"))
+    return cents(score)
 
 
-def band_of(form: dict[str, Any], score: float) -> str:
-    if follows("knock_out") and str(form.get("encryption")) == "4":
+def band_of(form: dict[str, Any], score: Decimal) -> str:
+    if follows("knock_out") and str(form.get(term("knock_out"))) == "4":
         return "blocked"
     return "low" if score < 30 else "medium" if score < 60 else "high"
 
