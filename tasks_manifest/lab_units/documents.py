@@ -34,15 +34,22 @@ class Result:
     analyte: str
     text: str
     unit: str
-    value: Decimal | None
-    """What it adds to the registry."""
+    value: Decimal
+    """The reported figure in the standard unit."""
+
+
+@dataclass(frozen=True)
+class Patient:
+    name: str
+    born: date
+    identity: str
+    address: str
 
 
 @dataclass(frozen=True)
 class Sample:
     number: str
-    patient: str
-    born: date
+    patient: Patient
     lab: str
     specimen: str
     results: tuple[Result, ...]
@@ -61,8 +68,8 @@ def result_files(level: int, samples: list[Sample], cast: Cast) -> dict[str, byt
     def head(s: Sample) -> dict[str, object]:
         return {
             "sample": s.number,
-            "patient": s.patient,
-            "born": s.born,
+            "patient": s.patient.name,
+            "born": s.patient.born,
             "lab": s.lab,
             "specimen": s.specimen,
         }
@@ -95,16 +102,17 @@ def result_files(level: int, samples: list[Sample], cast: Cast) -> dict[str, byt
         return {"results.xml": files.xml_file("results", "test", flat)}
     letters = {4: 0, 7: len(samples), 8: 3}[level]
     sources: dict[str, bytes | str] = {
-        f"reports/{cast.file_name('report_{}.txt', s.patient)}": _letter(s, cast) for s in samples[:letters]
+        "reports/" + cast.file_name(f"report_{n}_{{}}.txt", s.patient.name): _letter(s)
+        for n, s in enumerate(samples[:letters], 1)
     }
     if level != 7:
-        sources["feed.hl7"] = "".join(_message(s, cast, withdrawn=level == 8) for s in samples[letters:])
+        sources["feed.hl7"] = "".join(_message(s, withdrawn=level == 8) for s in samples[letters:])
     return sources
 
 
-def _message(sample: Sample, cast: Cast, withdrawn: bool) -> str:
+def _message(sample: Sample, withdrawn: bool) -> str:
     lines = [
-        f"PID|{cast.government_id()}|{sample.patient}|{sample.born}",
+        f"PID|{sample.patient.identity}|{sample.patient.name}|{sample.patient.born}",
         f"OBR|{sample.number}|{sample.lab}|{sample.specimen}",
         *(f"OBX|{ANALYTES[r.analyte].code}|{r.text}|{r.unit}|F" for r in sample.results),
         *(["OBX|GLU|19.40|mmol/L|X"] * withdrawn),
@@ -112,13 +120,14 @@ def _message(sample: Sample, cast: Cast, withdrawn: bool) -> str:
     return "\n".join(lines) + "\n\n"
 
 
-def _letter(sample: Sample, cast: Cast) -> str:
+def _letter(sample: Sample) -> str:
     spelled = {"<": "less than ", ">": "more than "}
     findings = " ".join(
         f"We found {r.analyte} at {r.text.translate(str.maketrans(spelled))} {r.unit}."
         for r in sample.results
     )
     return (
-        f"{sample.lab}\n\nRe: {sample.patient}, born {sample.born}, of {cast.address()}\n\n"
+        f"{sample.lab}\n\nRe: {sample.patient.name}, born {sample.patient.born}, "
+        f"of {sample.patient.address}\n\n"
         f"Sample {sample.number} reached us as {sample.specimen}.\n{findings}\n"
     )

@@ -1,80 +1,36 @@
 """Bring laboratory results from several sources to one unit per analyte."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from decimal import Decimal
+from itertools import count
 from random import Random
+from statistics import median
 
-from tasks_manifest.kit.cast import Cast
-from tasks_manifest.kit.spec import Check, Draft, Family, Rule
-from tasks_manifest.lab_units.documents import ANALYTES, Result, Sample, result_files, units
+from tasks_manifest.kit.cast import Cast, Person
+from tasks_manifest.kit.practice import Brief, Case, Terms
+from tasks_manifest.kit.spec import Check, Family, Problem
+from tasks_manifest.kit.toolbox import percent
+from tasks_manifest.lab_units.documents import ANALYTES, Patient, Result, Sample, result_files, units
+from tasks_manifest.lab_units.practices import PRACTICES
 
-RULES = (
-    Rule(
-        "censored",
-        check="limits_of_measurement",
-        prose="Enter a result below the detection limit as half of that limit.",
-        code="def uncensored(text):\n"
-        "    return float(text[1:]) / 2 if text[0] == '<' else float(text.lstrip('>'))",
-        cue=r"(half|halve|/ ?2\b).*(limit|\blod\b|censor|['\"`]<)"
-        r"|(limit|\blod\b|censor|['\"`]<).*(half|halve|/ ?2\b)",
-    ),
-    Rule(
-        "replicates",
-        check="repeated_measurements",
-        prose="Take the mean of the converted values of an analyte that a sample has more than once.",
-        code="def mean_of_replicates(values):\n    return sum(values) / len(values)",
-        cue=r"(\bmean|averag).*(replicat|repeat|duplicat|twice|more than once|rerun)"
-        r"|(replicat|repeat|duplicat|twice|more than once|rerun).*(\bmean\b|averag)",
-    ),
-    Rule(
-        "haemolysis",
-        check="specimen_quality",
-        prose="Leave out the potassium of a haemolysed specimen, but keep its other analytes.",
-        code="def usable(analyte, specimen):\n"
-        "    return not (analyte == 'potassium' and 'haemolysed' in specimen)",
-        cue=r"ha?emoly.*(potassium|\bK\b)|(potassium|\bK\b).*ha?emoly",
-        since=2,
-    ),
-    Rule(
-        "lab_bias",
-        check="between_laboratories",
-        prose="Multiply creatinine from the laboratory named in the footnotes by 0.92, since it reads high.",
-        code="def recalibrated(creatinine, lab, biased_lab):\n"
-        "    return creatinine * 0.92 if lab == biased_lab else creatinine",
-        cue=r"creatinine.*(0\.92|\b8 ?(%|percent)|reads? high|bias)|(0\.92|bias).*creatinine",
-        since=3,
-    ),
-    Rule(
-        "whole_blood",
-        check="specimen_types",
-        prose="Multiply glucose that was measured in whole blood by 1.11 to give its plasma equivalent.",
-        code="def plasma_equivalent(glucose, specimen):\n"
-        "    return glucose * 1.11 if specimen == 'whole blood' else glucose",
-        cue=r"(glucose|whole.blood).*(1\.11|\b11 ?(%|percent))|1\.11.*(glucose|whole.blood)",
-        since=5,
-    ),
-)
 _DICTIONARY = """\
 Data dictionary of the {company} registry, kept by {curator} ({email})
 
 sample    the accession number of one draw
-analyte   as named in units.csv [1]
-value     in the standard unit [2] [3]
-specimen  what was measured, and its state [4]
-lab       who measured it [5]
+analyte   as named in units.csv
+value     in the standard unit [1] [2]
+specimen  what was measured, and its state
+lab       who measured it
 
-[1] An analyte measured more than once in a sample is entered once, as the mean of the converted values.
-[2] A result reported as "<x" is entered as half of x, and one reported as ">x" as x.
-[3] Glucose measured in whole blood is multiplied by 1.11, which gives the plasma equivalent.
-[4] The potassium of a haemolysed specimen is left out. Its other analytes stand.
-[5] Creatinine from {biased} reads high and is multiplied by 0.92. Its other assays agree with ours.
+[1] An analyte measured more than once in a sample is entered once, with the result listed last.
+[2] A result reported as "<x", ">x", "less than x" or "more than x" is taken as x.
 """
 _INSTRUCTION = """\
 Harmonise new laboratory results for the patient registry that {company} keeps.
 {source}
 
 `reference/units.csv` lists the units in use: a value in the standard unit is the reported value times
-`factor`{offset}. Follow the registry's conventions throughout. Round only the final values, to three
+`factor`{offset}. Follow `reference/dictionary.txt`. Round only the final values, to three
 decimals, and write them as plain numbers with a decimal point.
 
 {output} Use the analyte names of the `analyte` column in `units.csv`. Order does not matter.
@@ -101,80 +57,32 @@ _OUTPUTS = {
     "json": "Write `harmonised.json`: an object that maps each sample to an object of its usable results, "
     "by analyte.",
 }
-_HINTS = {
-    "conversions": "Compare each unit with the reference table.",
-    "limits_of_measurement": "Look again at results that are not plain numbers.",
-    "repeated_measurements": "Look again at analytes that occur more than once in a sample.",
-    "specimen_quality": "Look again at the state of each specimen.",
-    "between_laboratories": "Look again at who measured what.",
-    "specimen_types": "Look again at what kind of specimen was measured.",
+_COUNTED: dict[str | None, Callable[[list[Decimal]], Decimal]] = {
+    None: lambda values: values[-1],
+    "first listed": lambda values: values[0],
+    "lowest": min,
+    "highest": max,
+    "median": median,
 }
 
 
-def generate(level: int, rng: Random, cast: Cast) -> Draft:
-    standing = cast.standing
-    company, biased, curator = standing.organisation(), standing.organisation(), standing.person()
-    usual_lab = cast.organisation()
-
-    def result(name: str, convert: bool = True, times: str = "1", sign: str = "", at: float = 0) -> Result:
-        analyte = ANALYTES[name]
-        factor, offset = map(Decimal, (analyte.factor, analyte.offset) if convert else ("1", "0"))
-        shown = round((Decimal(at or rng.uniform(*analyte.usual)) - offset) / factor, 2)
-        unit = analyte.other if convert else analyte.standard
-        return Result(name, f"{sign}{shown}", unit, (shown * factor + offset) * Decimal(times))
-
-    def sample(*results: Result, lab: str = usual_lab, specimen: str = "plasma") -> Sample:
-        return Sample(
-            cast.identifier("ACC"), cast.person().name, cast.date_of_birth(), lab, specimen, results
-        )
-
-    first = rng.uniform(4, 6)
-    cases = {
-        "conversions": [
-            sample(result("glucose"), result("creatinine"), result("potassium", False)),
-            sample(
-                result("cholesterol"), result("hba1c" if level >= 6 else "crp"), result("creatinine", False)
-            ),
-        ],
-        "limits_of_measurement": [
-            sample(
-                result("crp", times="0.5", sign="<", at=rng.randint(1, 5)),
-                result("glucose", sign=">", at=33.3),
-            )
-        ],
-        "repeated_measurements": [
-            sample(
-                result("cholesterol", at=first),
-                result("crp", False),
-                result("cholesterol", False, at=first + 0.3),
-            )
-        ],
-    }
-    if level >= 2:
-        spoilt = replace(result("potassium", at=6.4), value=None)
-        cases["specimen_quality"] = [sample(spoilt, result("creatinine"), specimen="haemolysed plasma")]
-    if level >= 3:
-        cases["between_laboratories"] = [
-            sample(result("creatinine", times="0.92"), result("crp"), lab=biased)
-        ]
-    if level >= 5:
-        cases["specimen_types"] = [
-            sample(result("glucose", times="1.11"), result("potassium"), specimen="whole blood")
-        ]
-    samples = [found for group in cases.values() for found in group]
+def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
+    company, curator = cast.standing.organisation(), cast.standing.person()
+    dictionary = _DICTIONARY.format(company=company, curator=curator.name, email=cast.standing.email(curator))
+    groups = _samples(level, rng, cast, brief)
+    samples = [sample for group in groups.values() for sample in group]
     rng.shuffle(samples)
-    dictionary = _DICTIONARY.format(
-        company=company, curator=curator.name, email=standing.email(curator), biased=biased
-    )
-    checks = [
-        Check(name, _HINTS[name], "values", _entries(group), tolerance=0.0011)
-        for name, group in cases.items()
-    ]
-    allowed = {found.number: True for found in samples}
-    checks.append(
-        Check("every_sample", "Compare the samples with those received.", "samples", allowed, whole=True)
-    )
-    return Draft(
+
+    def checks(terms: Terms) -> list[Check]:
+        values = {f"{s.number} {name}": _entry(s, name, terms, brief) for s in samples for name in ANALYTES}
+        listed = {sample.number: True for sample in samples}
+        hint = "Compare each unit with the reference table."
+        return [
+            Check("conversions", hint, "values", values, tolerance=0.0011),
+            Check("every_sample", "Compare the samples with those received.", "samples", listed, whole=True),
+        ]
+
+    return Problem(
         _INSTRUCTION.format(
             company=company,
             source=_SOURCES[level - 1],
@@ -187,21 +95,109 @@ def generate(level: int, rng: Random, cast: Cast) -> Draft:
             "reference/dictionary.txt": dictionary,
         },
         checks,
+        [
+            Case(rule, sample.number, sample.lab if rule == "lab_bias" else sample.patient.name)
+            for rule in brief.exercised
+            for sample in groups[rule]
+        ],
     )
 
 
-def _entries(group: list[Sample]) -> dict[str, Decimal | None]:
-    entries = {}
-    for sample in group:
-        for name in ANALYTES:
-            values = [r.value for r in sample.results if r.analyte == name and r.value is not None]
-            entries[f"{sample.number} {name}"] = (
-                round(Decimal(sum(values)) / len(values), 3) if values else None
-            )
-    return entries
+def _patient(person: Person, cast: Cast) -> Patient:
+    return Patient(person.name, cast.date_of_birth(), cast.government_id(person), cast.address(person))
 
 
-FAMILY = Family(
+def _samples(level: int, rng: Random, cast: Cast, brief: Brief) -> dict[str, list[Sample]]:
+    labs, drawn = [cast.organisation(), cast.organisation()], count()
+
+    def result(name: str, convert: bool = True, at: float = 0, sign: str = "") -> Result:
+        analyte = ANALYTES[name]
+        factor, offset = map(Decimal, (analyte.factor, analyte.offset) if convert else ("1", "0"))
+        shown = round((Decimal(at or rng.uniform(*analyte.usual)) - offset) / factor, 2)
+        unit = analyte.other if convert else analyte.standard
+        return Result(name, f"{sign}{shown}", unit, shown * factor + offset)
+
+    def sample(*results: Result, lab: str = "", specimen: str = "{}", of: Patient | None = None) -> Sample:
+        # Neighbours differ in laboratory and specimen, so that neither can be taken for a rule's trigger.
+        turn, patient = next(drawn) % 2, of or _patient(cast.person(), cast)
+        kind = specimen.format(("plasma", "serum")[turn])
+        return Sample(cast.identifier("ACC"), patient, lab or labs[turn], kind, results)
+
+    def pair(name: str, lab: str = "", specimen: str = "{}", of: Patient | None = None) -> list[Sample]:
+        """A low and a high value in different units, each beside an analyte that stays as it is."""
+        low, high = ANALYTES[name].usual
+        results = [
+            (result(name, True, low * rng.uniform(1, 1.2)), result("potassium")),
+            (result(name, False, high * rng.uniform(0.85, 1)), result("crp")),
+        ]
+        return [sample(*own, lab=lab, specimen=specimen, of=of) for own in results]
+
+    def repeated(name: str, *steps: int) -> Sample:
+        base = rng.uniform(4, 5)
+        return sample(*(result(name, n % 2 == 0, base + step / 10) for n, step in enumerate(steps)))
+
+    def panel() -> Sample:
+        results = (result(name, rng.random() < 0.5) for name in list(ANALYTES)[:5])
+        return sample(*results, specimen="haemolysed {}")
+
+    makers: dict[str, Callable[[], list[Sample]]] = {
+        "plain": lambda: [
+            sample(result("glucose"), result("creatinine"), result("potassium", False)),
+            sample(result("cholesterol"), result("hba1c" if level >= 6 else "crp")),
+            sample(result("creatinine", False), result("crp"), result("glucose", False)),
+            sample(result("potassium"), result("cholesterol", False)),
+        ],
+        "censored": lambda: [
+            sample(result("crp", True, rng.randint(2, 5), "<"), result("glucose")),
+            sample(result("creatinine", False, rng.randint(15, 25), "<"), result("potassium")),
+        ],
+        "over_range": lambda: [
+            sample(result("glucose", True, rng.randint(30, 40), ">"), result("crp")),
+            sample(result("cholesterol", False, rng.randint(15, 20), ">"), result("creatinine")),
+        ],
+        "replicates": lambda: [repeated("cholesterol", 1, 11, 0, 3, 7), repeated("glucose", 8, 3, 13, 0, 2)],
+        "haemolysis": lambda: [panel(), panel()],
+        "whole_blood": lambda: pair("glucose", specimen="whole blood"),
+        "lipaemia": lambda: pair("cholesterol", specimen="lipaemic {}"),
+        "crp_ceiling": lambda: [
+            sample(result("crp", True, rng.uniform(250, 290)), result("glucose")),
+            sample(result("crp", False, rng.uniform(330, 390)), result("creatinine")),
+        ],
+        "implausible": lambda: [
+            sample(result("potassium", rng.random() < 0.5, at), result("creatinine"))
+            for at in (6.2, 6.8, 7.4, 8.0, 8.6)
+        ],
+        "lab_bias": lambda: pair("creatinine", lab=brief.party("lab_bias")),
+        "trial_patient": lambda: pair("glucose", of=_patient(brief.person("trial_patient"), cast.standing)),
+    }
+    return {group: makers[group]() for group in ("plain", *brief.exercised)}
+
+
+def _entry(sample: Sample, name: str, terms: Terms, brief: Brief) -> Decimal | None:
+    def number(rule: str, otherwise: int) -> Decimal:
+        return Decimal(str(terms[rule] or otherwise))
+
+    shares = {"<": percent(terms["censored"] or 100), ">": 1 + percent(terms["over_range"])}
+    values = [r.value * shares.get(r.text[0], 1) for r in sample.results if r.analyte == name]
+    if not values or ("haemolysed" in sample.specimen and name == terms["haemolysis"]):
+        return None
+    value = _COUNTED[terms["replicates"]](values)
+    if name == "potassium" and value > (terms["implausible"] or value):
+        return None
+    if name == "crp" and terms["crp_ceiling"]:
+        value = min(value, number("crp_ceiling", 0))
+    if name == "glucose" and sample.specimen == "whole blood":
+        value *= number("whole_blood", 1)
+    if name == "glucose" and sample.patient.name == brief.party("trial_patient"):
+        value += number("trial_patient", 0)
+    if name == "cholesterol" and "lipaemic" in sample.specimen:
+        value -= number("lipaemia", 0)
+    if name == "creatinine" and sample.lab == brief.party("lab_bias"):
+        value *= number("lab_bias", 1)
+    return round(value, 3)
+
+
+FAMILY = Family.unwritten(
     title="Laboratory unit harmonisation",
     purpose="convert clinical laboratory results from several sources to a registry's standard units",
     tasks=(
@@ -214,6 +210,7 @@ FAMILY = Family(
         "report_letters",
         "mixed_sources",
     ),
-    rules=RULES,
-    generate=generate,
+    practices=PRACTICES,
+    pose=pose,
+    per_task=(1, 2, 2, 2, 2, 2, 3, 2),
 )

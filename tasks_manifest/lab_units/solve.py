@@ -1,9 +1,10 @@
 import re
 from collections import defaultdict
 from pathlib import Path
+from statistics import median
 from typing import Any
 
-from tasks_manifest.kit.markers import follows, level
+from tasks_manifest.kit.markers import follows, level, term
 from tasks_manifest.kit.toolbox import read_json, read_table, read_text, read_xml, write_csv, write_json
 
 Rows = list[dict[str, Any]]
@@ -13,8 +14,10 @@ def from_feed(names: dict[str, str]) -> Rows:
     rows: Rows = []
     for line in read_text("feed.hl7").splitlines():
         kind, *fields = line.split("|")
-        if kind == "OBR":
-            draw = dict(zip(("sample", "lab", "specimen"), fields, strict=True))
+        if kind == "PID":
+            draw = {"patient": fields[1]}
+        elif kind == "OBR":
+            draw |= dict(zip(("sample", "lab", "specimen"), fields, strict=True))
         elif kind == "OBX" and fields[3] != "X":
             rows.append(draw | {"analyte": names[fields[0]], "result": fields[1], "unit": fields[2]})
     return rows
@@ -25,7 +28,8 @@ def from_letters() -> Rows:
     for path in Path("reports").iterdir():
         text = read_text(path).replace("less than ", "<").replace("more than ", ">")
         [(sample, specimen)] = re.findall(r"Sample (\S+) reached us as (.+)\.", text)
-        draw = {"sample": sample, "lab": text.splitlines()[0], "specimen": specimen}
+        [patient] = re.findall(r"Re: (.+), born", text)
+        draw = {"sample": sample, "patient": patient, "lab": text.splitlines()[0], "specimen": specimen}
         for analyte, result, unit in re.findall(r"We found (\w+) at (\S+) (\S+)\.", text):
             rows.append(draw | {"analyte": analyte, "result": result, "unit": unit})
     return rows
@@ -61,17 +65,31 @@ def standard_value(row: dict[str, Any], units: Rows) -> float:
     [unit] = [u for u in units if u["analyte"] == row["analyte"] and u["unit"].lower() == row["unit"].lower()]
     value = float(row["result"].lstrip("<>"))
     if follows("censored") and row["result"].startswith("<"):
-        value /= 2
+        value *= term("censored") / 100
+    if follows("over_range") and row["result"].startswith(">"):
+        value *= 1 + term("over_range") / 100
     value = value * float(unit["factor"]) + float(unit.get("offset", 0))
-    if (
-        follows("lab_bias")
-        and row["analyte"] == "creatinine"
-        and f"from {row['lab']} reads high" in read_text("reference/dictionary.txt")
-    ):
-        value *= 0.92
+    if follows("lab_bias", row["lab"]) and row["analyte"] == "creatinine":
+        value *= term("lab_bias", row["lab"])
+    if follows("trial_patient", row["patient"]) and row["analyte"] == "glucose":
+        value += term("trial_patient", row["patient"])
     if follows("whole_blood") and row["analyte"] == "glucose" and row["specimen"] == "whole blood":
-        value *= 1.11
+        value *= term("whole_blood")
+    if follows("lipaemia") and row["analyte"] == "cholesterol" and "lipaemic" in row["specimen"]:
+        value -= term("lipaemia")
+    if follows("crp_ceiling") and row["analyte"] == "crp":
+        value = min(value, term("crp_ceiling"))
     return value
+
+
+def counted(values: list[float]) -> float:
+    if term("replicates") == "lowest":
+        return min(values)
+    if term("replicates") == "highest":
+        return max(values)
+    if term("replicates") == "median":
+        return median(values)
+    return values[0 if follows("replicates") else -1]
 
 
 def main() -> None:
@@ -79,14 +97,15 @@ def main() -> None:
     names = {unit["code"]: unit["analyte"] for unit in units}
     measured = defaultdict(list)
     for row in load_results(names):
-        if follows("haemolysis") and row["analyte"] == "potassium" and "haemolysed" in row["specimen"]:
+        value = standard_value(row, units)
+        if follows("haemolysis") and row["analyte"] == term("haemolysis") and "haemolysed" in row["specimen"]:
             continue
-        measured[row["sample"], row["analyte"]].append(standard_value(row, units))
+        if follows("implausible") and row["analyte"] == "potassium" and value > term("implausible"):
+            continue
+        measured[row["sample"], row["analyte"]].append(value)
     samples: dict[str, dict[str, float]] = defaultdict(dict)
     for (sample, analyte), values in measured.items():
-        samples[sample][analyte] = round(
-            sum(values) / len(values) if follows("replicates") else values[-1], 3
-        )
+        samples[sample][analyte] = round(counted(values), 3)
     if level() in (4, 8):
         write_json("harmonised.json", samples)
     elif level() in (6, 7):
