@@ -1,6 +1,5 @@
 """Shipping notices, scans and temperature logs, as each task's dock receives them."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from random import Random
 from xml.sax.saxutils import quoteattr
@@ -8,6 +7,7 @@ from xml.sax.saxutils import quoteattr
 from tasks_manifest.kit import files
 
 CASES_PER_PALLET = 32
+READINGS = 6
 CARD = """\
 NEW ON THE DOCK? WHAT EVERYBODY ASKS
 Goods inwards, {address}. Shift lead: {lead}, {phone}
@@ -16,14 +16,8 @@ Where are the gloves?
   In the locker by door 2.
 The gun beeped twice. Is that bad?
   No. A label counts once, however often it was scanned.
-The box is dented. Is that damage?
-  No. Only goods that are crushed or wet are damaged.
-The logger went above 8 °C. Is the load warm?
-  Only if two consecutive readings are above 8 °C. A lone spike is just the door opening.
-Why do the cases from {by_dozen} never add up?
-  On their ASNs, CS always means 12 units, whatever the item list says. Our scans follow the item list.
-They sent a bit extra. Do I report it?
-  Not if the surplus is 5% of the advised units or less. Report a larger one in full, and every shortage.
+What counts as damaged?
+  Goods that are crushed or wet, and no others.
 """
 
 
@@ -37,14 +31,17 @@ class Scan:
 
 @dataclass(frozen=True)
 class Line:
-    check: str
     item: str
     case_size: int
-    chilled: bool
+    storage: str
     advised_cases: int
     scans: tuple[Scan, ...]
-    found: Mapping[str, int]
-    """The units of each discrepancy that the audit should find."""
+
+    def units(self, *conditions: str) -> int:
+        """That arrived in one of these conditions, or by default in any."""
+        sizes = {"EA": 1, "CS": self.case_size, "PL": self.case_size * CASES_PER_PALLET}
+        counted = (scan for scan in set(self.scans) if not conditions or scan.condition in conditions)
+        return sum(scan.quantity * sizes[scan.unit] for scan in counted)
 
 
 @dataclass(frozen=True)
@@ -71,8 +68,7 @@ def _lines(shipments: list[Shipment]) -> list[Line]:
 def items(level: int, shipments: list[Shipment]) -> str:
     barcodes, records = _barcodes(shipments), []
     for line in reversed(_lines(shipments)):
-        storage = "chilled" if line.chilled else "ambient"
-        record = {"item": line.item, "units_per_case": line.case_size, "storage": storage}
+        record = {"item": line.item, "units_per_case": line.case_size, "storage": line.storage}
         if level in (5, 8):
             record["cases_per_pallet"] = CASES_PER_PALLET
         if level in (6, 8):
@@ -141,5 +137,5 @@ def logger(level: int, shipments: list[Shipment]) -> dict[str, str]:
         (s.number, s.driver, *(f"{t * 0.18 + 32 if fahrenheit else t / 10:.1f}" for t in s.tenths_celsius))
         for s in shipments
     ]
-    header = ("asn", "driver", *(f"{hour:02d}:00" for hour in range(3, 8)))
+    header = ("asn", "driver", *(f"{hour:02d}:00" for hour in range(2, 2 + READINGS)))
     return {f"trailers_{'fahrenheit' if fahrenheit else 'celsius'}.csv": files.csv_file([header, *rows])}

@@ -1,57 +1,17 @@
 """Audit what was scanned at the dock against the suppliers' advance shipping notices."""
 
+from collections.abc import Callable
+from decimal import Decimal
 from random import Random
 
 from tasks_manifest.dock_receiving import documents
-from tasks_manifest.dock_receiving.documents import CASES_PER_PALLET, Line, Scan, Shipment
+from tasks_manifest.dock_receiving.documents import CASES_PER_PALLET, READINGS, Line, Scan, Shipment
+from tasks_manifest.dock_receiving.practices import PRACTICES
 from tasks_manifest.kit.cast import Cast
-from tasks_manifest.kit.spec import Check, Draft, Family, Rule
+from tasks_manifest.kit.practice import Brief, Case, Terms
+from tasks_manifest.kit.spec import Check, Family, Problem, Value
+from tasks_manifest.kit.toolbox import percent
 
-RULES = (
-    Rule(
-        "double_scan",
-        check="scan_counts",
-        prose="Count a label once, however often it was scanned.",
-        code="def once_per_label(scans):\n    return list({scan['label']: scan for scan in scans}.values())",
-        cue=r"label.*(\bonce\b|twice|duplicat|unique)|(\bonce|duplicat|dedup|unique|repeated|same).*label",
-    ),
-    Rule(
-        "dents",
-        check="conditions",
-        prose="Dented packaging is not damage: only crushed or wet goods are.",
-        code="def is_damaged(condition):\n    return condition not in ('ok', 'dented')",
-        cue=r"\bdent(s|ed)?\b|only.*crushed.*wet",
-    ),
-    Rule(
-        "excursion",
-        check="cold_chain",
-        prose="The cold chain is broken only by two consecutive readings above 8 °C, not by a single spike.",
-        code="def chain_broken(celsius):\n"
-        "    consecutive_readings = zip(celsius, celsius[1:])\n"
-        "    return any(min(pair) > 8 for pair in consecutive_readings)",
-        cue=r"(consecutive|successive|in a row).*(reading|temperat|\b8\b)|(reading|temperat).*"
-        r"(consecutive|successive|in a row)|(single|one|lone|isolated).*spike",
-        since=2,
-    ),
-    Rule(
-        "dozens",
-        check="advised_quantities",
-        prose="On the notices of the supplier named on the dock's card, a case always means a dozen units.",
-        code="def advised_case_size(supplier, dozen_supplier, listed):\n"
-        "    return 12 if supplier == dozen_supplier else listed",
-        cue=r"dozen|(\bcases?\b|\bcs\b).*\b(12|twelve)\b|\b(12|twelve)\b.*(\bcases?\b|\bcs\b)",
-        since=3,
-    ),
-    Rule(
-        "small_surplus",
-        check="surpluses",
-        prose="Do not report a surplus of up to 5 percent of what was advised; report a larger one in full.",
-        code="def reported_surplus(surplus, advised):\n    return surplus if surplus > advised * 0.05 else 0",
-        cue=r"(surplus|\bover|excess).*(\b5 ?(%|percent)|[01]\.05)|(\b5 ?(%|percent)|[01]\.05).*"
-        r"(surplus|\bover|excess)",
-        since=4,
-    ),
-)
 _INSTRUCTION = """\
 You audit the receiving dock of {company} today. Compare the advance shipping notices (ASNs) in
 `{notices}` with the scans in `{scans}`. `items.csv` gives each item's units per case (`CS`; `EA` is a single
@@ -61,9 +21,9 @@ Find these discrepancies for each ASN and item, in single units. One item can ha
 - `short` or `over`: fewer or more units arrived than were advised. All that was scanned has arrived, whatever
   its condition. Of an item that is not on the ASN, none were advised.
 - `damaged`: the units that arrived damaged.
-- `warm`: the undamaged units of a chilled item, if its trailer broke the cold chain by going above 8 °C.
+- `warm`: the undamaged units of a chilled item, if any reading of its trailer is above 8 °C.
 
-Where the dock has a practice of its own, follow that.
+`dock/new_starter_card.txt` says how scans are counted and what is damaged.
 
 {output}
 """
@@ -88,100 +48,148 @@ _TWISTS = {
     7: "\nOf an ASN that was sent more than once, only the highest revision counts.",
     8: _EDI + _PALLETS + _BARCODES,
 }
-_HINTS = {
-    "plain_lines": "Convert both sides to single units and compare them.",
-    "scan_counts": "Look again at what each scan stands for.",
-    "conditions": "Look again at the condition of what arrived.",
-    "cold_chain": "Look again at the trailers' logs.",
-    "advised_quantities": "Look again at who sent each notice.",
-    "surpluses": "Look again at lines of which more arrived than was advised.",
-}
-_TYPES = ("short", "over", "damaged", "warm")
+Scanned = tuple[int, str, str]
+"""A quantity, its unit and its condition."""
 
 
-def _shipments(level: int, rng: Random, cast: Cast, by_dozen: str) -> list[Shipment]:
-    def line(
-        check: str,
-        advised: int,
-        scans: list[tuple[int, str, str]],
-        size: int,
-        chilled: bool = False,
-        **found: int,
-    ) -> Line:
-        labelled = [Scan(cast.identifier("LP"), *scan) for scan in scans]
-        if check == "scan_counts":
-            labelled.append(labelled[0])
-        return Line(check, cast.identifier("IT"), size, chilled, advised, tuple(labelled), found)
+def _shipments(level: int, rng: Random, cast: Cast, brief: Brief) -> dict[str, list[Shipment]]:
+    def line(advised: int, size: int, *scans: Scanned, storage: str = "ambient", twice: bool = False) -> Line:
+        labelled = [Scan(cast.identifier("LP"), *scan) for scan in scans if scan[0]]
+        return Line(cast.identifier("IT"), size, storage, advised, (*labelled, *labelled[:twice]))
 
-    def shipment(supplier: str, peaks: tuple[int, ...], *lines: Line) -> Shipment:
-        celsius = [rng.randint(85, 120) if i in peaks else rng.randint(20, 70) for i in range(5)]
-        return Shipment(cast.identifier("ASN"), supplier, cast.person().name, tuple(celsius), lines)
+    def off_by(units: int, advised: int, size: int, storage: str = "ambient") -> Line:
+        cases, loose = divmod(advised * size + units, size)
+        return line(advised, size, (cases, "CS", "ok"), (loose, "EA", "ok"), storage=storage)
 
-    size, n, few = (
-        rng.choice([6, 8, 10, 20]),
-        CASES_PER_PALLET if level in (5, 8) else rng.randint(20, 38),
-        rng.randint(2, 5),
-    )
+    def marked(condition: str, cases: int, advised: int, size: int) -> Line:
+        return line(advised, size, (advised - cases, "CS", "ok"), (cases, "CS", condition))
+
+    def truck(*lines: Line, warm: int = 0, tenths: int = 0, secret: str = "") -> Shipment:
+        """`warm` readings in a row are above 8 °C. With `tenths`, all are at or just under that."""
+        start = rng.randint(0, READINGS - warm)
+        log = [
+            rng.randint(95, 105) if 0 <= n - start < warm else rng.randint(20, 70) for n in range(READINGS)
+        ]
+        if tenths:
+            log = [tenths - drop for drop in rng.sample(range(READINGS), READINGS)]
+        supplier = brief.party(secret) if secret else cast.organisation()
+        return Shipment(cast.identifier("ASN"), supplier, cast.person().name, tuple(log), lines)
+
+    def some() -> int:
+        return rng.randint(20, 38)
+
+    def size() -> int:
+        return rng.choice([6, 8, 10, 20])
+
+    n, few = CASES_PER_PALLET if level in (5, 8) else some(), rng.randint(2, 5)
     bulk = (1, "PL", "ok") if level in (5, 8) else (n, "CS", "ok")
-    damage = [(n, "CS", "dented"), (few, "EA", "wet"), (1, "CS", "crushed"), (size - few, "EA", "ok")]
-    shipments = [
-        shipment(
-            cast.organisation(),
-            (1, 2, 3),
-            line("plain_lines", n + 2, [bulk, (few, "EA", "ok")], size, short=2 * size - few),
-            line("plain_lines", 0, [(few, "CS", "ok")], 24, over=24 * few),
-            line("scan_counts", 2 * few, [(few, "CS", "ok"), (few, "CS", "ok")], 16),
-        ),
-        shipment(
-            cast.organisation(),
-            (2, 3),
-            line("conditions", n + 2, damage, size, damaged=size + few),
-            line(
-                "cold_chain", few + 1, [(few, "CS", "ok"), (1, "CS", "wet")], 4, True, warm=4 * few, damaged=4
+    # Each case has a truck and a supplier to itself, so that neither can be taken for a rule's trigger.
+    makers: dict[str, Callable[[], list[Shipment]]] = {
+        "plain": lambda: [
+            truck(
+                line(n + 5, size(), bulk, (few, "EA", "ok")),
+                line(0, 24, (few, "CS", "ok")),
+                line(2 * few, 16, (few, "CS", "ok"), (few, "CS", "ok"), twice=True),
             ),
-        ),
-    ]
-    later = []
-    if level >= 2:
-        later.append(line("cold_chain", n, [bulk], 6, True))
-    if level >= 4:
-        later.append(line("surpluses", n, [bulk, (n, "EA", "ok")], 20))
-        later.append(line("surpluses", n, [(n + 3, "CS", "ok")], size, over=3 * size))
-    if later:
-        shipments.append(shipment(cast.organisation(), (1, 3), *later))
-    if level >= 3:
-        dozens = line("advised_quantities", 2 * few + 1, [(few, "CS", "ok")], 24, short=12)
-        shipments.append(shipment(by_dozen, (), dozens))
-    return rng.sample(shipments, len(shipments))
+            truck(
+                line(n + 2, 12, bulk, (few, "EA", "wet"), (1, "CS", "crushed"), (12 - few, "EA", "ok")),
+                line(n + 1, 4, bulk, (1, "CS", "wet"), storage="chilled"),
+                warm=READINGS,
+            ),
+            truck(line(n, 6, bulk, storage="chilled")),
+        ],
+        "dents": lambda: [
+            truck(marked("dented", 5, some(), 20)),
+            truck(marked("dented", rng.choice([15, 20, 25]), 80 + some(), 10)),
+        ],
+        "excursion": lambda: [
+            truck(off_by(0, some(), size(), "chilled"), warm=w) for w in range(1, READINGS)
+        ],
+        "produce": lambda: [
+            truck(off_by(0, some(), size(), "produce"), tenths=tenths) for tenths in range(107, 230, 30)
+        ],
+        "small_surplus": lambda: [
+            truck(off_by(share * hundreds, 5 * hundreds, 20))
+            for share, hundreds in ((1, 12), (3, 2), (5, 4), (7, 1), (9, 2))
+        ],
+        "small_shortage": lambda: [
+            truck(off_by(-units, cases, size()))
+            for units, cases in ((2, 3), (5, 70), (8, 6), (11, 90), (14, 40))
+        ],
+        "resealed": lambda: [
+            truck(marked("resealed", few, some(), 8)),
+            truck(marked("resealed", 7, some(), 20)),
+        ],
+        "write_off": lambda: [
+            truck(marked(rng.choice(["wet", "crushed"]), tenths * tens, 10 * tens, 12))
+            for tenths, tens in ((2, 6), (3, 1), (5, 4), (6, 1), (8, 2))
+        ],
+        "customs_samples": lambda: [
+            truck(off_by(-some() - more, some(), units, "bonded")) for more, units in ((15, 8), (60, 20))
+        ],
+        "billed_cases": lambda: [
+            truck(off_by(0, cases, units), secret="billed_cases")
+            for cases, units in ((few + 5, 24), (some(), 30))
+        ],
+        "shared_losses": lambda: [
+            truck(off_by(-missing, 20 + some(), units), secret="shared_losses")
+            for missing, units in ((100, 8), (rng.choice([160, 220, 240]), 25))
+        ],
+    }
+    return {group: makers[group]() for group in ("plain", *brief.exercised)}
 
 
-def _checks(level: int, shipments: list[Shipment]) -> list[Check]:
-    expected: dict[str, dict[str, int | None]] = {}
+def _found(shipment: Shipment, line: Line, terms: Terms, brief: Brief) -> dict[str, Decimal | int]:
+    """The units of each type of discrepancy."""
+    billed = terms["billed_cases"] if shipment.supplier == brief.party("billed_cases") else None
+    advised, arrived = line.advised_cases * (billed or line.case_size), line.units()
+    short, over = advised - arrived, arrived - advised
+    if line.storage == "bonded":
+        short -= terms["customs_samples"] or 0
+    share = terms["shared_losses"] if shipment.supplier == brief.party("shared_losses") else None
+    damaged = line.units("crushed", "wet") + line.units("dented") * percent(terms["dents"])
+    damaged += (terms["resealed"] or 0) * bool(line.units("resealed"))
+    if damaged > arrived * percent(terms["write_off"] or 100):
+        damaged = Decimal(arrived)
+    is_warm = {
+        "chilled": sum(tenths > 80 for tenths in shipment.tenths_celsius) >= (terms["excursion"] or 1),
+        "produce": max(shipment.tenths_celsius) > 10 * (terms["produce"] or 100),
+    }
+    return {
+        "short": short * percent(share or 100) if short > (terms["small_shortage"] or 0) else 0,
+        "over": over if over > advised * percent(terms["small_surplus"]) else 0,
+        "damaged": damaged,
+        "warm": arrived - damaged if is_warm.get(line.storage) else 0,
+    }
+
+
+def _checks(level: int, shipments: list[Shipment], terms: Terms, brief: Brief) -> list[Check]:
+    expected: dict[str, Value] = {}
+    notified = {}
     for shipment in shipments:
         for line in shipment.lines:
-            found = {f"{shipment.number} {line.item} {kind}": line.found.get(kind) for kind in _TYPES}
-            expected.setdefault(line.check, {}).update(found)
-    listed = {key: True for group in expected.values() for key, units in group.items() if units}
-    checks = [Check(name, hint, "units", expected[name]) for name, hint in _HINTS.items() if name in expected]
-    checks.append(Check("discrepancies_only", "List each discrepancy once.", "listed", listed, whole=True))
+            for kind, units in _found(shipment, line, terms, brief).items():
+                if units:
+                    expected[f"{shipment.number} {line.item} {kind}"] = round(units)
+                    notified[shipment.number] = shipment.supplier
+    hint = "Convert both sides to single units and compare them."
+    checks = [Check("discrepancies", hint, "units", expected, whole=True)]
     if level in (3, 5, 7, 8):
-        notified = {s.number: s.supplier for s in shipments if any(line.found for line in s.lines)}
+        addressees = {f"{number} notice to": supplier for number, supplier in notified.items()}
         hint = "Look again at which notices are due, and to whom."
-        checks.append(Check("addressees", hint, "notices", notified, whole=True))
+        checks.append(Check("addressees", hint, "notices", addressees, whole=True))
     return checks
 
 
-def generate(level: int, rng: Random, cast: Cast) -> Draft:
-    company, by_dozen, lead = (
-        cast.standing.organisation(),
-        cast.standing.organisation(),
-        cast.standing.person(),
-    )
-    shipments = _shipments(level, rng, cast, by_dozen)
+def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
+    company, lead = cast.standing.organisation(), cast.standing.person()
+    groups = _shipments(level, rng, cast, brief)
+    shipments = [shipment for group in groups.values() for shipment in group]
+    rng.shuffle(shipments)
     notices, scans = documents.notices(level, shipments), documents.scans(level, shipments, rng)
     logger = documents.logger(level, shipments)
     card = documents.CARD.format(
-        by_dozen=by_dozen, lead=lead.name, phone=cast.standing.phone(lead), address=cast.standing.address()
+        lead=lead.name, phone=cast.standing.phone(lead), address=cast.standing.address()
     )
     instruction = _INSTRUCTION.format(
         company=company,
@@ -192,10 +200,15 @@ def generate(level: int, rng: Random, cast: Cast) -> Draft:
         output=_MANY_FILES if level >= 7 else _ONE_FILE if level in (3, 5) else _AS_TABLE,
     )
     sources = {**notices, **scans, **logger, "items.csv": documents.items(level, shipments)}
-    return Draft(instruction, {**sources, "dock/new_starter_card.txt": card}, _checks(level, shipments))
+    return Problem(
+        instruction,
+        {**sources, "dock/new_starter_card.txt": card},
+        lambda terms: _checks(level, shipments, terms, brief),
+        [Case(rule, s.number, s.supplier) for rule in brief.exercised for s in groups[rule]],
+    )
 
 
-FAMILY = Family(
+FAMILY = Family.unwritten(
     title="Dock receiving audit",
     purpose="audit dock scans against advance shipping notices and report the discrepancies",
     tasks=(
@@ -208,6 +221,6 @@ FAMILY = Family(
         "revised_notices",
         "peak_day",
     ),
-    rules=RULES,
-    generate=generate,
+    practices=PRACTICES,
+    pose=pose,
 )

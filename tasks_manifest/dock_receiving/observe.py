@@ -28,6 +28,5 @@ def observe() -> Sections:
     units = keyed((f"{row['asn']} {row['item']} {row['type']}", row["units"]) for row in rows)
     return {
         "units": units,
-        "listed": dict.fromkeys(units, True),
-        "notices": keyed((notice.get("asn"), notice.get("supplier")) for notice in notices),
+        "notices": keyed((f"{notice.get('asn')} notice to", notice.get("supplier")) for notice in notices),
     }

@@ -1,11 +1,10 @@
 import re
 from collections import Counter, defaultdict
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from tasks_manifest.kit.markers import follows, level
+from tasks_manifest.kit.markers import follows, level, term
 from tasks_manifest.kit.toolbox import read_grid, read_json, read_table, read_text, write_csv
 
 Row = dict[str, Any]
@@ -44,20 +43,21 @@ def load_scans(items: dict[str, Row]) -> list[Row]:
     if level() in (6, 8):
         numbers = {item["barcode"]: number for number, item in items.items()}
         scans = [{**scan, "item": numbers[scan["barcode"]]} for scan in scans]
-    if follows("double_scan"):
-        scans = list({scan["label"]: scan for scan in scans}.values())
-    return scans
+    return list({scan["label"]: scan for scan in scans}.values())
 
 
-def warm_trailers() -> set[str]:
-    warm = set()
-    for asn, _, *readings in read_grid(
-        "trailers_fahrenheit.csv" if level() in (5, 8) else "trailers_celsius.csv"
-    )[1:]:
-        above = [((float(t) - 32) / 1.8 if level() in (5, 8) else float(t)) > 8 for t in readings]
-        if any(map(all, pairwise(above)) if follows("excursion") else above):
-            warm.add(asn)
-    return warm
+def load_celsius() -> dict[str, list[float]]:
+    if level() in (5, 8):
+        rows = read_grid("trailers_fahrenheit.csv")[1:]
+        return {asn: [(float(t) - 32) / 1.8 for t in readings] for asn, _, *readings in rows}
+    return {asn: [*map(float, readings)] for asn, _, *readings in read_grid("trailers_celsius.csv")[1:]}
+
+
+def is_warm(storage: str, celsius: list[float]) -> bool:
+    if follows("produce") and storage == "produce":
+        return bool(max(celsius) > term("produce"))
+    needed: int = term("excursion") if follows("excursion") else 1
+    return storage == "chilled" and sum(reading > 8 for reading in celsius) >= needed
 
 
 def in_units(row: Row, item: Row) -> int:
@@ -67,28 +67,41 @@ def in_units(row: Row, item: Row) -> int:
     return int(row["quantity"]) * sizes[row["unit"]]
 
 
+def damaged_units(scan: Row, item: Row) -> int:
+    if follows("dents") and scan["condition"] == "dented":
+        return int(in_units(scan, item) * term("dents") // 100)
+    if follows("resealed") and scan["condition"] == "resealed":
+        return int(term("resealed"))
+    return in_units(scan, item) if scan["condition"] in ("crushed", "wet") else 0
+
+
 def audit(advised: list[Row]) -> list[tuple[str, str, str, int]]:
-    items, warm = {item["item"]: item for item in read_table("items.csv")}, warm_trailers()
+    items, celsius = {item["item"]: item for item in read_table("items.csv")}, load_celsius()
     tallies: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for line in advised:
-        item = items[line["item"]]
-        if follows("dozens") and f"cases from {line['supplier']}" in read_text("dock/new_starter_card.txt"):
-            item = {**item, "units_per_case": 12}
-        tallies[line["asn"], line["item"]]["advised"] += in_units(line, item)
     for scan in load_scans(items):
         item, tally = items[scan["item"]], tallies[scan["asn"], scan["item"]]
         tally["arrived"] += in_units(scan, item)
-        if scan["condition"] in ("crushed", "wet") if follows("dents") else scan["condition"] != "ok":
-            tally["damaged"] += in_units(scan, item)
-        elif item["storage"] == "chilled" and scan["asn"] in warm:
-            tally["warm"] += in_units(scan, item)
-    for tally in tallies.values():
-        tally["short"], tally["over"] = (
-            tally["advised"] - tally["arrived"],
-            tally["arrived"] - tally["advised"],
-        )
-        if follows("small_surplus") and tally["over"] * 100 <= tally["advised"] * 5:
+        tally["damaged"] += damaged_units(scan, item)
+    for line in advised:
+        item, tally = items[line["item"]], tallies[line["asn"], line["item"]]
+        if follows("billed_cases", line["supplier"]):
+            item = {**item, "units_per_case": term("billed_cases", line["supplier"])}
+        tally["advised"] = in_units(line, item)
+        tally["short"] = tally["advised"] - tally["arrived"]
+        if follows("customs_samples") and item["storage"] == "bonded":
+            tally["short"] -= term("customs_samples")
+        if follows("small_shortage") and tally["short"] <= term("small_shortage"):
+            tally["short"] = 0
+        if follows("shared_losses", line["supplier"]):
+            tally["short"] = tally["short"] * term("shared_losses", line["supplier"]) // 100
+    for (asn, number), tally in tallies.items():
+        tally["over"] = tally["arrived"] - tally["advised"]
+        if follows("small_surplus") and tally["over"] * 100 <= tally["advised"] * term("small_surplus"):
             tally["over"] = 0
+        if follows("write_off") and tally["damaged"] * 100 > tally["arrived"] * term("write_off"):
+            tally["damaged"] = tally["arrived"]
+        if is_warm(items[number]["storage"], celsius[asn]):
+            tally["warm"] = tally["arrived"] - tally["damaged"]
     kinds = ("short", "over", "damaged", "warm")
     return [(*key, kind, tally[kind]) for key, tally in tallies.items() for kind in kinds if tally[kind] > 0]
 
