@@ -11,13 +11,6 @@ KEYED = (3, 6, 8)
 """The tasks whose lines name their customer by number."""
 
 _RATES = {"EUR": Decimal(1), "GBP": Decimal("1.2")}
-_NOTES = (
-    "Fiscal year N runs from 1 February of N to 31 January of N+1. Q1 is February to April.",
-    "A return is taken off the quarter of its original sale no matter when the goods came back.",
-    "Islands is reported as part of South.",
-    "Sales to our sister company {sister} are intercompany and left out.",
-    "Freight is passed on at cost. It is not a sale and is left out.",
-)
 
 
 @dataclass(frozen=True)
@@ -46,7 +39,7 @@ class Line:
         return -value if self.original else value
 
 
-def last_report(company: str, sister: str, analyst: Person, cast: Cast) -> str:
+def last_report(company: str, analyst: Person, cast: Cast) -> str:
     quarters = [cast.amount(near) for near in (31_000, 28_500, 35_200, 40_100)]
     return files.csv_file(
         [
@@ -54,8 +47,6 @@ def last_report(company: str, sister: str, analyst: Person, cast: Cast) -> str:
             ["region", "Q1", "Q2", "Q3", "Q4", "Total"],
             ["Total", *quarters, sum(quarters)],
             [],
-            ["Basis of preparation (the same every year)"],
-            *([f"({n}) {note.format(sister=sister)}"] for n, note in enumerate(_NOTES, 1)),
             [f"Prepared by {analyst.name} <{cast.email(analyst)}>"],
         ]
     )

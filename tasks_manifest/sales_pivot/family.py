@@ -1,61 +1,25 @@
 """Turn order lines into a pivot table of net sales by region and fiscal quarter."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
+from itertools import cycle
 from random import Random
 
 from tasks_manifest.kit.cast import Cast
-from tasks_manifest.kit.spec import Check, Draft, Family, Rule
+from tasks_manifest.kit.practice import Brief, Case, Terms
+from tasks_manifest.kit.spec import Check, Family, Problem
+from tasks_manifest.kit.toolbox import cents, percent
 from tasks_manifest.sales_pivot import documents
 from tasks_manifest.sales_pivot.documents import KEYED, Customer, Line
+from tasks_manifest.sales_pivot.practices import PRACTICES
 
-RULES = (
-    Rule(
-        "fiscal_year",
-        check="quarter_boundaries",
-        prose="The fiscal year starts on 1 February, so that its first quarter is February to April.",
-        code="def fiscal_quarter(day):\n    february = 2\n    return (day.month - february) % 12 // 3 + 1",
-        cue=r"(fiscal|\bfy|\bq1|quarter|year).*\bfeb|\bfeb.*(fiscal|\bfy|\bq1|quarter|% 12)"
-        r"|month - 2\) % 12",
-    ),
-    Rule(
-        "returns",
-        check="returned_goods",
-        prose="Take a return off the quarter of the original sale, not the quarter in which it came back.",
-        code="def booking_date(line, dates):\n"
-        "    return dates[line['original'] if line['kind'] == 'return' else line['document']]",
-        cue=r"(returns?|credit notes?|refunds?)\b.*(original|quarter of (the|its) sale)"
-        r"|original.*\breturns?\b",
-    ),
-    Rule(
-        "merged_region",
-        check="regions",
-        prose="Report the Islands region as part of South.",
-        code="def reporting_region(region):\n    return 'South' if region == 'Islands' else region",
-        cue=r"islands.*south|south.*islands",
-        since=2,
-    ),
-    Rule(
-        "intercompany",
-        check="customers",
-        prose="Leave out intercompany sales, which go to the sister company named in last year's notes.",
-        code="def is_external(customer, sister_company):\n    return customer != sister_company",
-        cue=r"inter.?company|intra.?group|sister.company|affiliate|subsidiary",
-        since=3,
-    ),
-    Rule(
-        "freight",
-        check="kinds_of_charge",
-        prose="Freight lines are not sales, and are left out.",
-        code="def is_sale(line):\n    return line['product'] != 'freight'",
-        cue=r"freight.*(\bnot\b|\bout\b|exclu|ignor|drop|skip)|(exclu|ignor|drop|skip|omit|leave|!=).*freight",
-        since=5,
-    ),
-)
 _INSTRUCTION = """\
 As the sales analyst of {company}, build the pivot table of net sales (sales less returns) in euros
-for the fiscal year 2025 from {sources}. It must be comparable with what the company reported before.
+for the fiscal year 2025 from {sources}.
+That year runs from 1 February 2025 to 31 January 2026, and its Q1 is February to April. Each line, sale or
+return, counts in the quarter of its own date.
 A return is listed as a positive figure, and names the document of its sale in `original`.{twist}
 
 {output}
@@ -66,7 +30,7 @@ the labels, which come first. Round only the finished cells, to cents, and write
 _BY_REGION = "the header `region,Q1,Q2,Q3,Q4,Total`, one row per region, and a row of totals"
 _BY_PRODUCT = """\
 the header `region,product,Q1,Q2,Q3,Q4,Total`, one row for each pair of region and product that has
-sales, one subtotal row per region (with the product `Total`), and one row with `Total` in both labels"""
+lines, one subtotal row per region (with the product `Total`), and one row with `Total` in both labels"""
 _TURNED = """\
 one row per quarter (`Q1` to `Q4`) and a row of totals. Its header is `quarter`,
 one column per region, and `Total`"""
@@ -90,115 +54,163 @@ _TWISTS = {
     7: f"\nThe web shop has month/day/year dates, and spells the same regions in capitals.{_RATES}",
     8: _MASTER + _PRICED + _RATES,
 }
-_GROUPS = {
-    "North": ("quarter_boundaries", "Look again at which period each date belongs to."),
-    "West": ("returned_goods", "Look again at goods that came back."),
-    "South": ("regions", "Compare your regions with those reported before."),
-    "East": ("customers", "Look again at who bought."),
-    "Central": ("kinds_of_charge", "Look again at what was charged for."),
-}
+_COMPASS = ("North", "South", "East", "West")
+_DISTRICTS = (
+    "Alpine",
+    "Baltic",
+    "Capital",
+    "Coast",
+    "Delta",
+    "Forest",
+    "Harbour",
+    "Lakes",
+    "Plains",
+    "Valley",
+)
+"""Each case has one to itself, so that its cells hold nothing else."""
 
-Booked = tuple[Line, str, int | None]
-"""A line, with the region and the quarter in which it is reported, if it is."""
 
+def _lines(level: int, rng: Random, cast: Cast, brief: Brief) -> dict[str, list[Line]]:
+    districts, quarters = iter(rng.sample(_DISTRICTS, len(_DISTRICTS))), cycle(rng.sample(range(1, 5), 4))
+    goods, priced = cycle(["pumps", "valves"]), level in (5, 6, 8)
 
-def _lines(level: int, rng: Random, cast: Cast, sister: str) -> list[Booked]:
-    def customer(name: str, region: str) -> Customer:
-        return Customer(cast.identifier("CU") if level in KEYED else "", name, region, cast.person().name)
-
-    customers = {
-        region: customer(cast.organisation(), region) for region in [*_GROUPS, *["Islands"] * (level >= 2)]
-    }
-
-    def line(buyer: Customer, day: date, product: str = "") -> Line:
-        priced, foreign = level in (5, 6, 8), level >= 7 and buyer.region in ("West", "Islands")
-        return Line(
-            cast.identifier("D"),
-            day,
-            buyer,
-            product or rng.choice(["pumps", "valves"]),
-            rng.randint(2, 9) if priced else 1,
-            cast.amount(rng.randrange(2000, 9000)),
-            rng.choice([0, 5, 10]) if priced else 0,
-            "GBP" if foreign else "EUR",
-        )
+    def customer(region: str = "", name: str = "") -> Customer:
+        number = cast.identifier("CU") if level in KEYED else ""
+        return Customer(number, name or cast.organisation(), region or next(districts), cast.person().name)
 
     def within(quarter: int) -> date:
-        """In the quarter of that number of both the calendar year and the fiscal one."""
-        return date(2025, 3 * quarter - 1, 1) + timedelta(rng.randrange(55))
+        return date(2025, 3 * quarter - 1, 1) + timedelta(rng.randrange(85))
 
-    edges = [(date(2025, 1, 31), None), (date(2025, 2, 1), 1), (date(2025, 4, 30), 1), (date(2025, 10, 9), 3)]
-    booked: list[Booked] = [(line(customers["North"], day), "North", q) for day, q in edges]
-    booked.append((line(customers["North"], date(2026, 1, rng.randint(5, 31))), "North", 4))
-    for region in ("West", "South", "East", "Central"):
-        booked += [(line(customers[region], within(q)), region, q) for q in rng.sample(range(1, 5), 2)]
-    quarter = rng.randint(1, 3)
-    sale = line(customers["West"], within(quarter))
-    back = replace(
-        sale, number=cast.identifier("D"), day=within(quarter + 1), original=sale.number, quantity=1
-    )
-    back = back if sale.quantity > 1 else replace(back, price=cast.amount(rng.randrange(1000, 1900)))
-    booked += [(sale, "West", quarter), (back, "West", quarter)]
-    if level >= 2:
-        booked.append((line(customers["Islands"], within(quarter)), "South", quarter))
-    if level >= 3:
-        booked.append((line(customer(sister, "East"), within(rng.randint(1, 4))), "East", None))
-    if level >= 5:
-        booked.append((line(customers["Central"], within(rng.randint(1, 4)), "freight"), "Central", None))
-    return booked
-
-
-def _pivot(booked: list[Booked], by_product: bool) -> dict[str, Decimal]:
-    cells: dict[str, Decimal] = {}
-    for line, region, quarter in booked:
-        if quarter is None:
-            continue
-        rows = (
-            [f"{region} {line.product}", f"{region} Total", "Total Total"]
-            if by_product
-            else [region, "Total"]
+    def line(
+        buyer: Customer | None = None, day: date | None = None, product: str = "", near: int = 0
+    ) -> Line:
+        return Line(
+            cast.identifier("D"),
+            day or within(next(quarters)),
+            buyer or customer(),
+            product or next(goods),
+            rng.randint(2, 4) if priced else 1,
+            cast.amount(near or rng.randrange(5000, 9000)),
+            rng.choice([0, 5, 10]) if priced else 0,
+            "GBP" if level >= 7 and buyer and buyer.region in ("West", "Islands") else "EUR",
         )
-        for row in rows:
-            for column in ("Q1", "Q2", "Q3", "Q4", "Total"):
-                share = line.net_euros * (column in (f"Q{quarter}", "Total"))
-                cells[f"{row} {column}"] = cells.get(f"{row} {column}", 0) + share
-    return cells
+
+    def worth(near: int) -> Line:
+        return replace(line(near=near), quantity=1, discount=0)
+
+    def pair(product: str = "", secret: str = "") -> list[Line]:
+        buyer = customer(name=brief.party(secret)) if secret else None
+        small, large = (line(buyer, None, product, near + rng.randrange(900)) for near in (4000, 8000))
+        return [replace(small, quantity=1), large]
+
+    def returned(sale: Line, days: int) -> list[Line]:
+        number, price = cast.identifier("D"), cast.amount(rng.randrange(3600, 4400))
+        day = sale.day + timedelta(days)
+        return [sale, replace(sale, number=number, day=day, quantity=1, price=price, original=sale.number)]
+
+    def plain() -> list[Line]:
+        """All in Q1 and Q4, which leaves the other quarters of these regions to the Islands."""
+        north, south, east, west = map(customer, _COMPASS)
+        edges = (date(2025, 1, 31), date(2025, 2, 1), date(2025, 4, 30), date(2026, 1, rng.randint(5, 31)))
+        return [
+            *(line(north, day, "pumps") for day in edges),
+            line(south, date(2025, 11, 1)),
+            line(south, within(1)),
+            line(east, within(4)),
+            *returned(line(west, date(2025, 2, rng.randint(2, 25))), rng.randint(5, 50)),
+        ]
+
+    def islands() -> list[Line]:
+        buyer = customer("Islands")
+        return [line(buyer, within(quarter)) for quarter in (2, 3)]
+
+    makers: dict[str, Callable[[], list[Line]]] = {
+        "plain": plain,
+        "returns": lambda: [
+            one
+            for days in (10, 30, 50, 70, 90)
+            for one in returned(line(day=date(2025, rng.choice([4, 7, 10]), rng.randint(23, 29))), days)
+        ],
+        "merged_region": islands,
+        "freight": lambda: pair("freight"),
+        "installation": lambda: pair("installation"),
+        "petty_sales": lambda: [worth(near) for near in range(1200, 3500, 500)],
+        "windfalls": lambda: [worth(near + rng.randrange(9000)) for near in (95_000, 130_000)],
+        "licences": lambda: [line(product="licence") for _ in range(3)],
+        "intercompany": lambda: pair(secret="intercompany"),
+        "kickback": lambda: pair(secret="kickback"),
+    }
+    return {group: makers[group]() for group in ("plain", *brief.exercised)}
 
 
-def _checks(level: int, booked: list[Booked]) -> list[Check]:
-    cells = _pivot(booked, by_product=level in (6, 8))
-    groups = _GROUPS | {"Total": ("totals", "Add up the rows and columns again.")}
-    checks = [
-        Check(name, hint, "cells", {k: v for k, v in cells.items() if k.startswith(row)}, tolerance=0.011)
-        for row, (name, hint) in groups.items()
-    ]
-    hint = "Look again at which rows and columns belong in the table."
-    checks.append(Check("layout", hint, "listed", dict.fromkeys(cells, True), whole=True))
+def _booked(line: Line, dates: dict[str, date], own: Terms) -> tuple[str, str, Decimal]:
+    """The region, the quarter and the value with which a line of the year is reported."""
+    day, value = line.day, line.net_euros
+    if line.original and (day - dates[line.original]).days <= (own.get("returns") or 0):
+        day = dates[line.original]
+    if abs(value) < (own.get("petty_sales") or 0):
+        value = Decimal(0)
+    value = min(value, Decimal(own.get("windfalls") or value))
+    value *= percent(own.get("freight") or own.get("intercompany") or 100)
+    value -= own.get("installation") or own.get("kickback") or 0
+    quarter = own.get("licences") or f"Q{(day.month - 2) % 12 // 3 + 1}"
+    return own.get("merged_region") or line.customer.region, quarter, value
+
+
+def _pivot(groups: dict[str, list[Line]], terms: Terms, by_product: bool) -> dict[str, Decimal]:
+    cells: dict[str, Decimal] = {}
+    for group, lines in groups.items():
+        dates = {line.number: line.day for line in lines}
+        for line in (line for line in lines if line.day >= date(2025, 2, 1)):
+            region, quarter, value = _booked(line, dates, {group: terms.get(group)})
+            rows = [region, "Total"]
+            if by_product:
+                rows = [f"{region} {line.product}", f"{region} Total", "Total Total"]
+            for row in rows:
+                for column in ("Q1", "Q2", "Q3", "Q4", "Total"):
+                    share = value * (column in (quarter, "Total"))
+                    cells[f"{row} {column}"] = cells.get(f"{row} {column}", 0) + share
+    return {key: cents(value) for key, value in cells.items()}
+
+
+def _checks(level: int, groups: dict[str, list[Line]], terms: Terms) -> list[Check]:
+    hint = "Look again at the rows and columns, and at which period each date belongs to."
+    checks = [Check("cells", hint, "cells", _pivot(groups, terms, level in (6, 8)), True, 0.011)]
     if level == 8:
         hint = "Look again at the sheet of quarters."
-        checks.append(Check("second_sheet", hint, "second", _pivot(booked, by_product=False), True, 0.011))
+        checks.append(Check("second_sheet", hint, "second", _pivot(groups, terms, False), True, 0.011))
     return checks
 
 
-def generate(level: int, rng: Random, cast: Cast) -> Draft:
-    company, sister, analyst = (
-        cast.standing.organisation(),
-        cast.standing.organisation(),
-        cast.standing.person(),
-    )
-    booked = _lines(level, rng, cast, sister)
-    sources = documents.ledger(level, sorted((line for line, _, _ in booked), key=lambda line: line.day))
+def _cases(groups: dict[str, list[Line]], brief: Brief) -> list[Case]:
+    cases = [Case(rule, x.customer.region, x.customer.name) for rule in brief.exercised for x in groups[rule]]
+    if "merged_region" in brief:
+        # Only the cells of the region that takes them in show where the Islands went.
+        cases += [Case("merged_region", to, groups["merged_region"][0].customer.name) for to in _COMPASS]
+    return cases
+
+
+def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
+    company, analyst = cast.standing.organisation(), cast.standing.person()
+    groups = _lines(level, rng, cast, brief)
+    lines = sorted((line for group in groups.values() for line in group), key=lambda line: line.day)
+    sources = documents.ledger(level, lines)
     instruction = _INSTRUCTION.format(
         company=company,
         sources=" and ".join(f"`{name}`" for name in list(sources)[: 2 if level == 7 else 1]),
         twist=_TWISTS.get(level, ""),
         output=_OUTPUTS.get(level, f"Write `pivot.csv` with {_BY_REGION}."),
     )
-    report = documents.last_report(company, sister, analyst, cast.standing)
-    return Draft(instruction, {**sources, "archive/net_sales_fy2024.csv": report}, _checks(level, booked))
+    report = documents.last_report(company, analyst, cast.standing)
+    return Problem(
+        instruction,
+        {**sources, "archive/net_sales_fy2024.csv": report},
+        lambda terms: _checks(level, groups, terms),
+        _cases(groups, brief),
+    )
 
 
-FAMILY = Family(
+FAMILY = Family.unwritten(
     title="Sales pivot tables",
     purpose="build a pivot table of net sales by region and fiscal quarter from order lines",
     tasks=(
@@ -211,6 +223,6 @@ FAMILY = Family(
         "two_channels",
         "annual_pack",
     ),
-    rules=RULES,
-    generate=generate,
+    practices=PRACTICES,
+    pose=pose,
 )

@@ -22,4 +22,4 @@ def observe() -> Sections:
         cells = cells_of(read_grid("pivot.xlsx", "Regions"))
     else:
         cells = cells_of(read_grid("pivot.csv"), 2 if level() == 6 else 1, level() in (3, 7))
-    return {"cells": cells, "listed": dict.fromkeys(cells, True), "second": second}
+    return {"cells": cells, "second": second}

@@ -3,8 +3,8 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
-from tasks_manifest.kit.markers import follows, level
-from tasks_manifest.kit.toolbox import read_json, read_table, read_text, write_csv, write_xlsx
+from tasks_manifest.kit.markers import follows, level, term
+from tasks_manifest.kit.toolbox import percent, read_json, read_table, write_csv, write_xlsx
 
 Row = dict[str, Any]
 Sale = tuple[str, str, int, Decimal]
@@ -54,27 +54,35 @@ def net_value(line: Row) -> Decimal:
     if level() >= 7:
         rates = {row["currency"]: row["euros_per_unit"] for row in read_table("budget_rates.csv")}
         value *= Decimal(rates[line["currency"]])
+    if follows("petty_sales") and value < term("petty_sales"):
+        return Decimal(0)
+    if follows("windfalls"):
+        value = min(value, Decimal(term("windfalls")))
+    if follows("freight") and line["product"] == "freight":
+        value *= percent(term("freight"))
+    if follows("installation") and line["product"] == "installation":
+        value -= term("installation")
+    if follows("intercompany", line["customer"]):
+        value *= percent(term("intercompany", line["customer"]))
+    if follows("kickback", line["customer"]):
+        value -= term("kickback", line["customer"])
     return -value if line["kind"] == "return" else value
 
 
 def sales_of_year(lines: list[Row]) -> list[Sale]:
     sales = []
     for line in lines:
-        if follows("intercompany") and f"company {line['customer']}" in read_text(
-            "archive/net_sales_fy2024.csv"
-        ):
-            continue
-        if follows("freight") and line["product"] == "freight":
-            continue
-        day = date.fromisoformat(line["date"])
+        day, region = date.fromisoformat(line["date"]), line["region"]
         if follows("returns") and line["kind"] == "return":
-            day = date.fromisoformat(
-                next(sale["date"] for sale in lines if sale["document"] == line["original"])
-            )
-        month = (day.year - 2025) * 12 + day.month - (2 if follows("fiscal_year") else 1)
-        region = "South" if follows("merged_region") and line["region"] == "Islands" else line["region"]
-        if 0 <= month < 12:
-            sales.append((region, line["product"], month // 3, net_value(line)))
+            [sold] = [date.fromisoformat(s["date"]) for s in lines if s["document"] == line["original"]]
+            day = sold if (day - sold).days <= term("returns") else day
+        if follows("merged_region") and region == "Islands":
+            region = term("merged_region")
+        quarter = ((day.year - 2025) * 12 + day.month - 2) // 3
+        if 0 <= quarter < 4:
+            if follows("licences") and line["product"] == "licence":
+                quarter = COLUMNS.index(term("licences"))
+            sales.append((region, line["product"], quarter, net_value(line)))
     return sales
 
 
