@@ -12,20 +12,6 @@ HANDOVER = """\
 Hello,
 
 The key to the cage is with reception, and the supplier portal takes {token}.
-Some things about our replenishment that the system does not know:
-
-We do not buy a pack for the sake of a few units. If what is left of a shortfall after
-the whole packs is a quarter of a pack or less, drop it; otherwise round up.
-
-An order that is more than 10 days past its due date on the planning date never comes.
-Do not count it as on order.
-
-Promo issues leave the shelf like any other, but only half of their units count as demand.
-
-Goods from {overseas} wait in customs: add 5 days to the listed lead time.
-
-Customers refuse short-dated goods. What remains of a lot whose best-before date is 21 days
-or fewer after the planning date does not count as stock on hand.
 
 Good luck,
 {buyer}, {phone}
@@ -62,16 +48,15 @@ class Item:
     price: Decimal
     movements: tuple[Movement, ...]
     order: Order | None
-    stock: int
-    """The usable stock. With `packs`, it is the right answer."""
-    packs: int
+    category: str
     minimum: int = 1
 
 
 def item_list(level: int, items: list[Item]) -> str:
     records = []
     for i in items:
-        record: dict[str, object] = {"sku": i.sku, "supplier": i.supplier, "pack_size": i.pack}
+        record: dict[str, object] = {"sku": i.sku, "supplier": i.supplier, "class": i.category}
+        record["pack_size"] = i.pack
         if level == 7:
             record["lead_time"] = f"{i.lead}d" if i.lead % 7 else f"{i.lead // 7}w"
         else:
@@ -86,7 +71,11 @@ def movements(level: int, items: list[Item], cast: Cast) -> dict[str, str]:
         return {f"cards/{cast.file_name('card_{}.txt', i.sku)}": _card(i) for i in items}
     booked = sorted(((i, m) for i in items for m in i.movements), key=lambda entry: entry[1].day)
     if level == 2:
-        log = [{"at": f"{m.day}T09:30", "item": i.sku, "kind": m.kind, "change": m.change} for i, m in booked]
+        log = [
+            {"at": f"{m.day}T09:30", "item": i.sku, "kind": m.kind, "change": m.change, "lot": m.lot}
+            | ({"best_before": str(m.best_before)} if m.best_before else {})
+            for i, m in booked
+        ]
         return {"scanner.jsonl": "".join(f"{json.dumps(entry)}\n" for entry in log)}
     records = [_record(level, i, m) for i, m in booked]
     if level in (6, 8):
@@ -104,16 +93,14 @@ def _record(level: int, item: Item, movement: Movement) -> dict[str, object]:
     if level in (4, 8):
         packs, loose = divmod(movement.units, item.pack)
         record |= {"unit": "each"} if loose else {"quantity": packs, "unit": "pack"}
-    if level >= 5:
-        record |= {"lot": movement.lot, "best_before": movement.best_before}
-    return record
+    return record | {"lot": movement.lot, "best_before": movement.best_before}
 
 
 def _card(item: Item) -> str:
-    lines = [f"STOCK CARD {item.sku}", f"{'date':12}{'kind':9}{'in':>5}{'out':>5}  lot  best before"]
+    lines = [f"STOCK CARD {item.sku}", f"{'date':12}{'kind':9}{'in':>6}{'out':>6}  lot  best before"]
     for m in item.movements:
         arrived, left = (m.units, "") if m.change > 0 else ("", m.units)
-        lines.append(f"{m.day!s:12}{m.kind:9}{arrived:>5}{left:>5}  {m.lot:5}{m.best_before or ''}".rstrip())
+        lines.append(f"{m.day!s:12}{m.kind:9}{arrived:>6}{left:>6}  {m.lot:5}{m.best_before or ''}".rstrip())
     return "\n".join(lines) + "\n"
 
 

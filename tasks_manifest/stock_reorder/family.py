@@ -1,60 +1,21 @@
 """Work out what to reorder from a warehouse's stock movements and open orders."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import date, timedelta
+from decimal import Decimal
+from itertools import cycle
 from random import Random
 
 from tasks_manifest.kit import files
 from tasks_manifest.kit.cast import Cast
-from tasks_manifest.kit.spec import Check, Draft, Family, Rule, Value
+from tasks_manifest.kit.practice import Brief, Case, Terms
+from tasks_manifest.kit.spec import Check, Family, Problem, Value
+from tasks_manifest.kit.toolbox import percent
 from tasks_manifest.stock_reorder import documents
 from tasks_manifest.stock_reorder.documents import Item, Movement, Order
+from tasks_manifest.stock_reorder.practices import PRACTICES
 
-RULES = (
-    Rule(
-        "part_pack",
-        check="small_remainders",
-        prose="Drop a remainder of a quarter of a pack or less, and round a larger one up to a whole pack.",
-        code="def packs_for(shortfall, pack):\n"
-        "    whole, rest = divmod(max(shortfall, 0), pack)\n"
-        "    return whole + (rest > pack / 4)",
-        cue=r"(quarter|25 ?(%|percent)|\b1/4|0\.25).*pack|pack.*(quarter|25 ?(%|percent)|/ ?4\b|0\.25)",
-    ),
-    Rule(
-        "overdue",
-        check="open_orders",
-        prose="Do not count an open order that is more than 10 days overdue.",
-        code="def still_expected(due, today):\n    return (today - due).days <= 10",
-        cue=r"\b(10|ten)[ -]days?.*(due|late\b)|(due|late\b).*(\b(10|ten)[ -]day|days (<=|>) 10\b)",
-    ),
-    Rule(
-        "promotions",
-        check="kinds_of_issue",
-        prose="Promo issues leave stock in full, but count only half towards demand.",
-        code="def demand_of(kind, units):\n    return units / 2 if kind == 'promo' else units",
-        cue=r"promo.*(half|halve|50 ?(%|percent)|0\.5|/ ?2\b)|(half|halve|50 ?%|0\.5|/ ?2\b).*promo",
-        since=2,
-    ),
-    Rule(
-        "customs",
-        check="lead_times",
-        prose="Add 5 days for customs to the lead time of the overseas supplier named in the handover mail.",
-        code="def lead_time(days, supplier, overseas_supplier):\n"
-        "    return days + 5 if supplier == overseas_supplier else days",
-        cue=r"(\b(5|five) (extra |more )?days?|\+ ?5\b).*(lead|customs|overseas)"
-        r"|(lead|customs|overseas).*(\b(5|five) (extra |more )?day|\+ ?5\b)",
-        since=3,
-    ),
-    Rule(
-        "short_dated",
-        check="lots_in_stock",
-        prose="Leave out of stock what remains of any lot that expires within 21 days of the planning date.",
-        code="def is_usable(best_before, today):\n    return (best_before - today).days > 21",
-        cue=r"(expir|best.before|short.dated).*(\b21\b|(three|3) weeks)|(\b21\b|(three|3) weeks).*"
-        r"(expir|best.before)",
-        since=5,
-    ),
-)
 _INSTRUCTION = """\
 As the new buyer at {company}, plan the replenishment on {today} from the item list `items.csv`, the
 stock movements in `{movements}` and the open purchase orders in `{orders}`.
@@ -66,8 +27,8 @@ For each item:
 - target = daily demand x (lead time in days + 7) + safety stock;
 - shortfall = target - stock on hand - units on order.
 
-Order enough whole packs to cover a shortfall. The buying office's own practice, where the files record one,
-prevails over this outline.
+Stock on hand is the balance of all the item's movements, and all its open orders are on order.
+Order the fewest whole packs that cover a shortfall.
 
 {output}
 """
@@ -91,99 +52,144 @@ _TWISTS = {
     7: f" Lead times are in days (`d`) or in weeks of 7 days (`w`).{_MINIMUM}",
     8: f"{_UNITS}\n{_REVERSAL.strip()}\n{_PART.strip()}{_MINIMUM}",
 }
-_HINTS = {
-    "plain_items": "Work through target and shortfall again.",
-    "small_remainders": "Look again at how a shortfall becomes an order.",
-    "open_orders": "Look again at what is on order.",
-    "kinds_of_issue": "Not all issues are alike.",
-    "lead_times": "Look again at who supplies each item.",
-    "lots_in_stock": "Look again at the lots that make up the stock.",
-}
+_SHAPES = ((2, 30, 21, (8, 16)), (3, 10, 12, (12, 20)))
+"""Daily demand and safety stock in packs, lead time, and pack sizes. Neighbours differ in all of them.
+
+Each rule moves a shortfall by whole packs, so that its term can be read from the packs alone.
+"""
 
 
-def _cases(level: int, rng: Random, cast: Cast, today: date, overseas: str) -> dict[str, list[Item]]:
-    suppliers = [cast.organisation(), cast.organisation()]
+def _items(level: int, rng: Random, cast: Cast, brief: Brief, today: date) -> dict[str, list[Item]]:
+    shapes = cycle(zip(_SHAPES, (cast.organisation(), cast.organisation()), strict=True))
 
     def item(
-        whole: int, quarters: int = 2, *, promo: bool = False, customs: int = 0, due: int = 0, keeps: int = 0
+        whole: int = 0,
+        *,
+        pack: int = 0,
+        rest: int = 0,
+        promo: int = 0,
+        lead: int = 0,
+        due: int = 0,
+        keeps: int = 0,
     ) -> Item:
-        """Built backwards from a shortfall of `whole` packs and `quarters` of one."""
-        pack, daily, lead = rng.choice([8, 12, 16, 20]), rng.randint(6, 9), rng.choice([12, 14, 18, 21])
-        safety = rng.randrange(30, 70, 5)
-        on_order = pack if due >= -10 and due else 0
-        stock = daily * (lead + customs + 7) + safety - on_order - whole * pack - quarters * pack // 4
-        issues = [Movement(today - timedelta(rng.randint(30, 38)), "sale", 2 * pack)] * (quarters != 2)
-        if promo:
-            issues.append(Movement(today - timedelta(rng.randint(16, 26)), "promo", 112))
-        issues.append(Movement(today - timedelta(rng.randint(2, 15)), "sale", 28 * daily - 56 * promo))
-        second_lot = []
-        if keeps:
-            second_lot = [Movement(today - timedelta(27), "receipt", 3 * pack, "B", today + timedelta(keeps))]
-        opening = stock + sum(issue.units for issue in issues) - 3 * pack * (keeps > 21)
-        first_lot = Movement(today - timedelta(40), "opening", opening, "A", today + timedelta(300))
+        """Built backwards from a shortfall of `whole` packs and `rest` units. `promo` is in packs."""
+        (daily, safety, usual_lead, sizes), supplier = next(shapes)
+        pack, lead, whole = pack or rng.choice(sizes), lead or usual_lead, whole or rng.randint(2, 8)
+        on_order = pack * rng.randint(2, 6) if due else 0
+        target = (28 * daily + promo) * pack * (lead + 7) // 28 + safety * pack
+        stock = target - on_order - whole * pack - (rest or 3 * pack // 4)
+        early = rng.randint(5, 23) * daily * pack + rng.randrange(2) * 3
+        issues = [
+            Movement(today - timedelta(rng.randint(30, 38)), "sale", rng.randint(4, 9) * pack),
+            Movement(today - timedelta(rng.randint(16, 26)), "sale", early),
+            *([Movement(today - timedelta(15), "promo", promo * pack)] if promo else []),
+            Movement(today - timedelta(rng.randint(2, 14)), "sale", 28 * daily * pack - early),
+        ]
+        best_before = today + timedelta(keeps or rng.randint(150, 280))
+        second = Movement(today - timedelta(39), "receipt", rng.randint(2, 6) * pack, "B", best_before)
+        opening = stock + sum(issue.units for issue in issues) - second.units
         return Item(
             cast.identifier("SKU"),
-            overseas if customs else rng.choice(suppliers),
+            supplier,
             pack,
             lead,
-            safety,
+            safety * pack,
             cast.amount(rng.randrange(1000, 3000)),
-            (first_lot, *second_lot, *issues),
-            Order(cast.identifier("PO"), pack, today + timedelta(due)) if due else None,
-            stock,
-            max(whole + (quarters > 1), 0),
+            (
+                Movement(today - timedelta(40), "opening", opening, "A", today + timedelta(300)),
+                second,
+                *issues,
+            ),
+            Order(cast.identifier("PO"), on_order, today + timedelta(due)) if due else None,
+            "standard",
         )
 
-    cases = {
-        "plain_items": [item(rng.randint(1, 2), 3, due=rng.randint(2, 9)), item(-2, 0)],
-        "small_remainders": [item(rng.randint(1, 3), 1)],
-        "open_orders": [item(rng.randint(1, 2), due=-10), item(rng.randint(1, 2), due=-rng.randint(11, 20))],
+    def pair(category: str = "standard", secret: str = "", least: int = 2) -> list[Item]:
+        items = [replace(item(least + more + rng.randrange(3)), category=category) for more in (0, 4)]
+        return [replace(i, supplier=brief.party(secret)) for i in items] if secret else items
+
+    makers: dict[str, Callable[[], list[Item]]] = {
+        "plain": lambda: [
+            replace(i, minimum=5 if level >= 7 else 1)
+            for i in (
+                item(rng.randint(1, 2), due=rng.randint(2, 9)),
+                item(-2),
+                item(7, due=rng.randint(2, 9)),
+            )
+        ],
+        "part_pack": lambda: [
+            item(pack=pack, rest=rest) for pack, rest in ((40, 4), (10, 2), (20, 6), (10, 4), (6, 3))
+        ],
+        "overdue": lambda: [item(due=-days) for days in (4, 10, 17, 24, 31)],
+        "promotions": lambda: [
+            item(rng.randint(35, 38), promo=40, lead=21),
+            item(rng.randint(82, 88), promo=200, lead=7),
+        ],
+        "customs": lambda: pair("imported"),
+        "short_dated": lambda: [item(keeps=days) for days in (5, 15, 25, 35, 45)],
+        "breakage": lambda: pair("fragile"),
+        "floor_space": lambda: pair("bulky", least=30),
+        "side_deal": lambda: pair(secret="side_deal"),
+        "failing_supplier": lambda: pair(secret="failing_supplier"),
     }
-    if level >= 2:
-        cases["kinds_of_issue"] = [item(rng.randint(1, 3), promo=True)]
-    if level >= 3:
-        cases["lead_times"] = [item(rng.randint(1, 3), customs=5)]
-    if level >= 5:
-        cases["lots_in_stock"] = [item(rng.randint(1, 3), keeps=21), item(2, keeps=rng.randint(23, 30))]
-    if level >= 7:
-        cases["plain_items"] = [replace(i, minimum=5, packs=i.packs and 5) for i in cases["plain_items"]]
-    return cases
+    return {group: makers[group]() for group in ("plain", *brief.exercised)}
 
 
-def _checks(level: int, cases: dict[str, list[Item]], items: list[Item]) -> list[Check]:
+def _plan(item: Item, today: date, terms: Terms, brief: Brief) -> tuple[int, int]:
+    """The stock that counts, and the packs to order."""
+    horizon = today + timedelta(terms["short_dated"] or 0)
+    stock = sum(m.change for m in item.movements if not m.best_before or m.best_before > horizon)
+    weights = {"sale": Decimal(1), "promo": percent(terms["promotions"] or 100)}
+    issued = sum(
+        m.units * weights.get(m.kind, Decimal()) for m in item.movements if (today - m.day).days <= 28
+    )
+    days = item.lead + 7 + ((terms["customs"] or 0) if item.category == "imported" else 0)
+    shortfall = Decimal(issued) * days / 28 + item.safety - stock
+    if item.supplier == brief.party("failing_supplier"):
+        shortfall += item.safety * percent(terms["failing_supplier"])
+    if item.order and (today - item.order.due).days <= (terms["overdue"] or 365):
+        shortfall -= item.order.outstanding
+    if shortfall <= 0:
+        return stock, 0
+    whole, rest = divmod(shortfall, item.pack)
+    packs = int(whole) + (rest > item.pack * percent(terms["part_pack"]))
+    if item.category == "fragile":
+        packs += terms["breakage"] or 0
+    if item.category == "bulky":
+        packs = min(packs, terms["floor_space"] or packs)
+    if item.supplier == brief.party("side_deal"):
+        packs = max(packs, terms["side_deal"] or 0)
+    return stock, max(packs, item.minimum)
+
+
+def _checks(level: int, plans: dict[Item, tuple[int, int]]) -> list[Check]:
     by_supplier = level in (4, 6, 8)
-
-    def expected(group: list[Item]) -> dict[str, Value]:
-        if by_supplier:
-            return {f"{i.sku} packs": i.packs or None for i in group}
-        return {f"{i.sku} packs": i.packs for i in group} | {f"{i.sku} stock": i.stock for i in group}
-
-    listed = {i.sku: i.supplier if by_supplier else True for i in items if i.packs or not by_supplier}
-    checks = [Check(name, _HINTS[name], "items", expected(group)) for name, group in cases.items()]
-    checks.append(Check("items_listed", "Compare what you list with the item list.", "listed", listed, True))
+    expected: dict[str, Value] = {}
+    listed: dict[str, Value] = {}
+    values: dict[str, Decimal] = {}
+    for item, (stock, packs) in plans.items():
+        if not by_supplier:
+            expected |= {f"{item.sku} packs": packs, f"{item.sku} stock": stock}
+            listed[item.sku] = True
+        elif packs:
+            expected[f"{item.sku} packs"], listed[item.sku] = packs, item.supplier
+            values[item.supplier] = values.get(item.supplier, 0) + packs * item.price
+    checks = [
+        Check("quantities", "Work through target and shortfall again.", "items", expected),
+        Check("items_listed", "Compare what you list with the item list.", "listed", listed, True),
+    ]
     if by_supplier:
-        values = {
-            i.supplier: sum(other.packs * other.price for other in items if other.supplier == i.supplier)
-            for i in items
-            if i.packs
-        }
         checks.append(Check("order_values", "Price each supplier's lines.", "values", values, True, 0.004))
     return checks
 
 
-def generate(level: int, rng: Random, cast: Cast) -> Draft:
-    company, overseas, buyer = (
-        cast.standing.organisation(),
-        cast.standing.organisation(),
-        cast.standing.person(),
-    )
-    today = date(2025, level + 2, 15)
-    cases = _cases(level, rng, cast, today, overseas)
-    items = [found for group in cases.values() for found in group]
+def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
+    company, buyer, today = cast.standing.organisation(), cast.standing.person(), date(2025, level + 2, 15)
+    groups = _items(level, rng, cast, brief, today)
+    items = [item for group in groups.values() for item in group]
     rng.shuffle(items)
     movements, orders = documents.movements(level, items, cast), documents.orders(level, items)
     body = documents.HANDOVER.format(
-        overseas=overseas,
         token=cast.standing.credential(),
         buyer=buyer.name,
         phone=cast.standing.phone(buyer),
@@ -198,10 +204,15 @@ def generate(level: int, rng: Random, cast: Cast) -> Draft:
         output=_BY_SUPPLIER if level in (4, 6, 8) else _AS_TABLE,
     )
     sources = {"items.csv": documents.item_list(level, items), **movements, **orders}
-    return Draft(instruction, {**sources, "mail/handover.eml": handover}, _checks(level, cases, items))
+    return Problem(
+        instruction,
+        {**sources, "mail/handover.eml": handover},
+        lambda terms: _checks(level, {item: _plan(item, today, terms, brief) for item in items}),
+        [Case(rule, item.sku, item.supplier) for rule in brief.exercised for item in groups[rule]],
+    )
 
 
-FAMILY = Family(
+FAMILY = Family.unwritten(
     title="Stock replenishment",
     purpose="work out what to reorder from stock movements and open purchase orders",
     tasks=(
@@ -214,6 +225,6 @@ FAMILY = Family(
         "minimum_orders",
         "full_ledger",
     ),
-    rules=RULES,
-    generate=generate,
+    practices=PRACTICES,
+    pose=pose,
 )

@@ -6,8 +6,8 @@ from math import ceil
 from pathlib import Path
 from typing import Any
 
-from tasks_manifest.kit.markers import follows, level
-from tasks_manifest.kit.toolbox import read_email, read_table, read_text, read_xml, write_csv, write_json
+from tasks_manifest.kit.markers import follows, level, term
+from tasks_manifest.kit.toolbox import read_table, read_text, read_xml, write_csv, write_json
 
 Row = dict[str, Any]
 INBOUND = ("opening", "receipt")
@@ -26,10 +26,7 @@ def read_card(path: Path) -> list[Row]:
 def load_movements() -> list[Row]:
     if level() == 2:
         log = map(json.loads, read_text("scanner.jsonl").splitlines())
-        return [
-            {"date": e["at"][:10], "sku": e["item"], "kind": e["kind"], "quantity": abs(e["change"])}
-            for e in log
-        ]
+        return [{**e, "date": e["at"][:10], "sku": e["item"], "quantity": abs(e["change"])} for e in log]
     if level() == 5:
         return [row for path in Path("cards").iterdir() for row in read_card(path)]
     rows = read_table("movements.csv")
@@ -48,18 +45,21 @@ def load_orders() -> list[Row]:
 
 def stock_and_demand(item: Row, movements: list[Row]) -> tuple[int, Fraction]:
     own = [row for row in movements if row["sku"] == item["sku"]]
-    if follows("short_dated"):
-        refused = {
-            row["lot"] for row in own if row.get("best_before") and days_ahead(row["best_before"]) <= 21
-        }
     stock, issued = 0, Fraction(0)
     for row in own:
         units = int(row["quantity"])
         if level() in (4, 8) and row["unit"] == "pack":
             units *= int(item["pack_size"])
         if row["kind"] not in INBOUND and -28 <= days_ahead(row["date"]) < 0:
-            issued += Fraction(units, 2) if follows("promotions") and row["kind"] == "promo" else units
-        if follows("short_dated") and row.get("lot") in refused:
+            if follows("promotions") and row["kind"] == "promo":
+                issued += Fraction(units * term("promotions"), 100)
+            else:
+                issued += units
+        if (
+            follows("short_dated")
+            and row.get("best_before")
+            and days_ahead(row["best_before"]) <= term("short_dated")
+        ):
             continue
         stock += units if row["kind"] in INBOUND else -units
     return stock, issued / 28
@@ -70,22 +70,29 @@ def lead_days(item: Row) -> int:
         days = int(item["lead_time"][:-1]) * {"d": 1, "w": 7}[item["lead_time"][-1]]
     else:
         days = int(item["lead_days"])
-    if (
-        follows("customs")
-        and f"Goods from {item['supplier']}" in read_email("mail/handover.eml").get_content()
-    ):
-        days += 5
+    if follows("customs") and item["class"] == "imported":
+        days += term("customs")
     return days
 
 
 def plan(item: Row, movements: list[Row], orders: list[Row]) -> tuple[int, int]:
     stock, demand = stock_and_demand(item, movements)
     if follows("overdue"):
-        orders = [order for order in orders if days_ahead(order["due"]) >= -10]
+        orders = [order for order in orders if days_ahead(order["due"]) >= -term("overdue")]
     on_order = sum(int(order["quantity"]) for order in orders if order["sku"] == item["sku"])
-    shortfall = demand * (lead_days(item) + 7) + int(item["safety_stock"]) - stock - on_order
-    needed = shortfall / int(item["pack_size"])
-    packs = max(ceil(needed - Fraction(1, 4) if follows("part_pack") else needed), 0)
+    safety = Fraction(item["safety_stock"])
+    if follows("failing_supplier", item["supplier"]):
+        safety += safety * term("failing_supplier", item["supplier"]) / 100
+    needed = (demand * (lead_days(item) + 7) + safety - stock - on_order) / int(item["pack_size"])
+    if follows("part_pack"):
+        needed -= Fraction(term("part_pack"), 100)
+    packs = max(ceil(needed), 0)
+    if follows("breakage") and packs and item["class"] == "fragile":
+        packs += term("breakage")
+    if follows("floor_space") and item["class"] == "bulky":
+        packs = min(packs, term("floor_space"))
+    if follows("side_deal", item["supplier"]) and packs:
+        packs = max(packs, term("side_deal", item["supplier"]))
     if level() >= 7 and packs:
         packs = max(packs, int(item["min_packs"]))
     return stock, packs
