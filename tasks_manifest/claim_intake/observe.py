@@ -7,7 +7,7 @@ FIELDS = ("claimant", "loss_date", "peril", "amount", "queue")
 def observe() -> Sections:
     claims, totals = read_json("claims.json"), {}
     if level() == 8:
-        totals = {queue: group["total"] for queue, group in claims.items()}
+        totals = {f"{queue} total": group["total"] for queue, group in claims.items()}
         claims = [{**claim, "queue": queue} for queue, group in claims.items() for claim in group["claims"]]
     return {
         "claims": keyed((f"{claim['policy']} {field}", claim[field]) for claim in claims for field in FIELDS),

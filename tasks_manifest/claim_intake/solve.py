@@ -6,11 +6,11 @@ from email import message_from_bytes, policy
 from pathlib import Path
 from typing import Any
 
-from tasks_manifest.kit.markers import follows, level
-from tasks_manifest.kit.toolbox import read_email, read_pdf, read_text, write_json
+from tasks_manifest.kit.markers import follows, level, term
+from tasks_manifest.kit.toolbox import cents, percent, read_email, read_pdf, read_text, write_json
 
 DAYS_AGO = {"yesterday": 1, "two days ago": 2, "three days ago": 3}
-PERILS = {"fire": "fire", "burglars": "theft", "soaked": "water"}
+PERILS = {"fire": "fire", "burglars": "theft", "soaked": "water", "gale": "storm"}
 
 
 def load_mail() -> list[Any]:
@@ -43,23 +43,39 @@ def loss_date(text: str, sent: date) -> date | None:
     return datetime.strptime(found[0], "%d/%m/%Y").date() if found else None
 
 
+def broker(text: str) -> str:
+    found = re.search(r"(?:for our client by|Handed in by:) (.+)|(.+) rang for", text)
+    return (found[1] or found[2]).strip() if found else ""
+
+
 def amount(text: str) -> Decimal | None:
     figures = [Decimal(n.replace(",", "")) for n in re.findall(r"(?<!premium of )EUR ([\d,]+\.\d\d)", text)]
     if not figures:
         return None
     total = figures[0]
     if "between EUR" in text:
-        total = min(figures) if follows("ranges") else sum(figures, Decimal()) / 2
-    if level() >= 5 and (cash := re.search(r"(\d+) euros in cash", text)):
-        total += min(int(cash[1]), 200) if follows("cash_limit") else int(cash[1])
-    return total
+        if follows("ranges"):
+            total += (figures[1] - total) * percent(term("ranges"))
+        else:
+            total = figures[1]
+    if cash := re.search(r"(\d+) euros in cash", text):
+        total += min(int(cash[1]), term("cash_limit")) if follows("cash_limit") else int(cash[1])
+    if follows("bicycles") and "bicycles" in text:
+        total -= total * percent(term("bicycles"))
+    if follows("candles") and "a candle" in text:
+        total -= term("candles")
+    if follows("favoured_broker", broker(text)):
+        total += total * percent(term("favoured_broker", broker(text)))
+    if follows("suspect_broker", broker(text)):
+        total -= term("suspect_broker", broker(text))
+    return cents(total)
 
 
 def facts_in(text: str, sent: date) -> dict[str, Any]:
     name = re.search(r"(?:held by|in the name of|[Pp]olicyholder:?) (\w+ \w+)", text)
     peril = next((peril for word, peril in PERILS.items() if re.search(rf"\b{word}\b", text)), None)
     if follows("rain") and re.search(r"\brain\b", text):
-        peril = "storm"
+        peril = term("rain")
     facts = {"claimant": name and name[1], "loss_date": loss_date(text, sent), "amount": amount(text)}
     return {key: value for key, value in {**facts, "peril": peril}.items() if value}
 
@@ -72,12 +88,14 @@ def register(number: str, thread: list[tuple[date, str]]) -> dict[str, Any] | No
         claim |= facts_in(text, sent)
     if "loss_date" not in claim:
         return None
-    if follows("late_notice") and (thread[0][0] - claim["loss_date"]).days > 30:
+    if follows("late_notice") and (thread[0][0] - claim["loss_date"]).days > term("late_notice"):
         claim["queue"] = "late"
-    if follows("broker"):
-        broker = re.findall(r"comes through (.*);", read_text("archive/last_month_review.csv"))[0]
-        if broker in thread[0][1]:
-            claim["queue"] = "priority"
+    if follows("large_loss") and claim["amount"] > term("large_loss"):
+        claim["queue"] = "senior"
+    if follows("holiday_home") and "holiday home" in thread[0][1]:
+        claim["queue"] = term("holiday_home")
+    if follows("frost") and "frozen pipe" in thread[0][1]:
+        claim["loss_date"] -= timedelta(term("frost"))
     return {**claim, "loss_date": claim["loss_date"].isoformat()}
 
 
