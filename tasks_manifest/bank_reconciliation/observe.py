@@ -16,6 +16,7 @@ def observe() -> Sections:
                 "+".join(sorted(map(str.strip, value.split("+")))) if name == "cleared" else value,
             )
             for name, key, value in rows
+            if name != "balance"
         ),
-        "vouchers": keyed((key, True) for _, key, _ in rows if key.startswith("VCH")),
+        "balance": keyed((f"{name} {key}", value) for name, key, value in rows if name == "balance"),
     }

@@ -5,8 +5,10 @@ from decimal import Decimal
 from itertools import combinations
 from typing import Any
 
-from tasks_manifest.kit.markers import follows, level
+from tasks_manifest.kit.markers import follows, level, term
 from tasks_manifest.kit.toolbox import (
+    cents,
+    percent,
     read_grid,
     read_json,
     read_pdf,
@@ -80,12 +82,8 @@ def load_book() -> list[Item]:
 
 
 def may_clear(line: Item, entry: Item) -> bool:
-    if follows("window") and entry.kind != "cheque" and line.day - entry.day > timedelta(days=5):
+    if follows("window") and (line.day - entry.day).days > term("window"):
         return False
-    if follows("collector") and f"{entry.party} pays through {line.party}" in read_text(
-        "archive/last_month.md"
-    ):
-        return True
     return line.party == (entry.slip or entry.party)
 
 
@@ -93,7 +91,9 @@ def clearing_lines(entry: Item, amount: Decimal, lines: list[Item]) -> list[Item
     candidates = [line for line in lines if may_clear(line, entry)]
     for line in candidates:
         if line.amount == amount or (
-            follows("foreign_fee") and line.kind == "foreign" and 0 < amount - line.amount <= 25
+            follows("foreign_fee")
+            and line.kind == "foreign"
+            and 0 < amount - line.amount <= term("foreign_fee")
         ):
             return [line]
     if level() >= 7:
@@ -103,27 +103,57 @@ def clearing_lines(entry: Item, amount: Decimal, lines: list[Item]) -> list[Item
     return []
 
 
+def in_turn(entries: list[Item]) -> list[Item]:
+    if term("equal_entries") == "highest voucher number":
+        return sorted(entries, key=lambda entry: entry.id, reverse=True)
+    if term("equal_entries") == "lowest voucher number":
+        return sorted(entries, key=lambda entry: entry.id)
+    return sorted(entries, key=lambda entry: entry.day, reverse=follows("equal_entries"))
+
+
+def accrued(entry: Item, end: date) -> Decimal:
+    if follows("stale_cheques") and entry.kind == "cheque" and (end - entry.day).days > term("stale_cheques"):
+        return -entry.amount
+    if follows("card_commission") and entry.kind == "card":
+        return -cents(entry.amount * percent(term("card_commission")))
+    if follows("wire_charge") and entry.kind == "wire":
+        return -Decimal(term("wire_charge"))
+    if follows("doubtful", entry.party) and entry.amount > 0:
+        return -cents(entry.amount * percent(term("doubtful", entry.party)))
+    if follows("settlement", entry.party) and entry.amount < 0:
+        return Decimal(term("settlement", entry.party))
+    return Decimal(0)
+
+
+def to_book(line: Item) -> Decimal:
+    if follows("interest_tax") and line.kind == "interest":
+        return line.amount - cents(line.amount * percent(term("interest_tax")))
+    if follows("large_cash") and line.kind == "cash" and line.amount > term("large_cash"):
+        return Decimal(0)
+    return line.amount
+
+
 def main() -> None:
     lines, entries = load_statement(), load_book()
-    if follows("bounced"):
+    if level() >= 5:
         returned = {(line.party, abs(line.amount)) for line in lines if line.kind == "return"}
         lines = [line for line in lines if (line.party, abs(line.amount)) not in returned]
     cleared, outstanding = {}, {}
-    adjustments = {line.id: line.amount for line in lines}
-    for entry in entries:
+    adjustments = {line.id: to_book(line) for line in lines}
+    for entry in in_turn(entries):
         group = [other for other in entries if other is entry or (entry.slip and other.slip == entry.slip)]
-        if found := clearing_lines(entry, Decimal(sum(other.amount for other in group)), lines):
+        unused = [line for line in lines if adjustments[line.id]]
+        if found := clearing_lines(entry, Decimal(sum(other.amount for other in group)), unused):
             cleared[entry.id] = "+".join(line.id for line in found)
             for line in found:
                 adjustments[line.id] -= entry.amount if len(found) == 1 else line.amount
-        elif follows("stale_cheques") and entry.kind == "cheque" and (month_end(lines) - entry.day).days > 90:
-            adjustments[entry.id] = -entry.amount
         else:
-            outstanding[entry.id] = entry.amount
+            adjustments[entry.id] = accrued(entry, month_end(lines))
+            outstanding[entry.id] = entry.amount + adjustments[entry.id]
     balance = Decimal(dict(read_grid("balances.csv"))["cash book"]) + sum(adjustments.values())
     report: dict[str, dict[str, Any]] = {
         "cleared": cleared,
-        "outstanding": outstanding,
+        "outstanding": {key: amount for key, amount in outstanding.items() if amount},
         "adjustments": {key: amount for key, amount in adjustments.items() if amount},
         "balance": {"reconciled": balance},
     }
