@@ -10,17 +10,9 @@ from tasks_manifest.kit.cast import Cast
 CHAT = """\
 #planning, exported on 3 March 2025
 
-09:02 {planner}: Morning. Does every order get its own changeover?
-09:04 {manager}: No. Orders for the same product in one week run back to back: one changeover per
-  product and week. The line is stripped at the weekend, so each week starts afresh.
-09:05 {planner}: And I book overtime by the hour?
-09:09 {manager}: The works council agreed to whole blocks of 4 hours only. Round up.
-09:10 {manager}: Also, after two weeks in a row with overtime on a line, the next week has none there.
-  The backlog has to wait.
+09:02 {planner}: Morning. I am starting on the next plan.
+09:04 {manager}: Good. I am in the works all day, so ring me on {phone} if anything is missing.
 09:31 {planner}: The canteen has run out of coffee.
-10:15 {manager}: Before I forget: when a holiday is a Thursday, we close on the Friday too.
-10:17 {manager}: And {inspecting} inspects on the line, so allow 10% more run time for their orders.
-10:26 {manager}: Sorry, make that 25%. Changeovers are as usual. Ring me on {phone} if stuck.
 """
 
 
@@ -40,6 +32,7 @@ class Order:
     quantity: int
     due: date
     value: Decimal
+    kind: str
 
 
 def products(level: int, ranges: list[list[Product]]) -> str:
@@ -56,9 +49,9 @@ def products(level: int, ranges: list[list[Product]]) -> str:
     return files.csv_file(files.table(records))
 
 
-def calendar(level: int, start: date, ranges: list[list[Product]]) -> dict[str, str]:
-    days = {"Founders' day": 28, "Town fair": 19} | ({"Works outing": 10} if level >= 2 else {})
-    holidays = sorted((start + timedelta(offset), name) for name, offset in days.items())
+def calendar(
+    level: int, holidays: list[tuple[date, str]], stops: list[tuple[str, date, int]]
+) -> dict[str, str]:
     if level in (2, 5, 8):
         events = "".join(
             f"BEGIN:VEVENT\nUID:{day}\nDTSTAMP:20250101T000000Z\nDTSTART;VALUE=DATE:{day:%Y%m%d}\n"
@@ -68,12 +61,7 @@ def calendar(level: int, start: date, ranges: list[list[Product]]) -> dict[str, 
         sources = {"holidays.ics": f"BEGIN:VCALENDAR\nVERSION:2.0\nPRODID:works\n{events}END:VCALENDAR\n"}
     else:
         sources = {"holidays.csv": files.csv_file([("date", "holiday"), *holidays])}
-    if level >= 7:
-        stops = [
-            (made[0].line, start + timedelta(day), hours)
-            for made in ranges
-            for day, hours in [(36, 4), (38, 3)]
-        ]
+    if stops:
         sources["maintenance.csv"] = files.csv_file([("line", "date", "hours"), *stops])
     return sources
 
@@ -86,6 +74,7 @@ def _record(order: Order) -> dict[str, object]:
         "quantity": order.quantity,
         "due": order.due,
         "value": order.value,
+        "kind": order.kind,
     }
 
 
@@ -122,6 +111,8 @@ def _blankets(booked: list[Order]) -> str:
     blankets: dict[str, str] = {}
     for o in booked:
         heading = f"BLANKET ORDER of {o.customer} for {o.product.name}\n"
-        call_off = f"  call-off {o.number}: {o.quantity:,} units by {o.due:%d %b %Y}, EUR {o.value}\n"
+        call_off = (
+            f"  call-off {o.number}: {o.quantity:,} units by {o.due:%d %b %Y}, EUR {o.value}, kind {o.kind}\n"
+        )
         blankets[heading] = blankets.get(heading, heading) + call_off
     return "\n".join(blankets.values())

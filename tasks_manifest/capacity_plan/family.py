@@ -1,76 +1,32 @@
 """Plan a production line's hours week by week, with changeovers, holidays, overtime and backlog."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, timedelta
+from math import ceil
 from random import Random
 
 from tasks_manifest.capacity_plan import documents
 from tasks_manifest.capacity_plan.documents import Order, Product
+from tasks_manifest.capacity_plan.practices import PRACTICES
 from tasks_manifest.kit.cast import Cast
-from tasks_manifest.kit.spec import Check, Draft, Family, Rule
+from tasks_manifest.kit.practice import Brief, Case, Terms
+from tasks_manifest.kit.spec import Check, Family, Problem
 
-RULES = (
-    Rule(
-        "shared_changeover",
-        check="changeovers",
-        prose="Orders for the same product in one week share a single changeover.",
-        code="def changeover_hours(orders, changeover):\n"
-        "    return sum(changeover[product] for product in {order['product'] for order in orders})",
-        cue=r"(change.?over|set.?up).*(\bonce\b|per (distinct )?product|same product|for product in)"
-        r"|(same product|distinct product|\bone\b|single|share).*(change.?over|set.?up)",
-    ),
-    Rule(
-        "overtime_blocks",
-        check="overtime_booked",
-        prose="Book overtime in whole blocks of 4 hours, rounding up.",
-        code="def booked(hours):\n    blocks = -(-hours // 4)\n    return 4 * blocks",
-        cue=r"(block|multiple|increment).*\b(4|four)h?\b|\b(4|four)[ -]?(h\b|hour).*(block|increment)",
-    ),
-    Rule(
-        "bridge_day",
-        check="regular_hours",
-        prose="When a holiday falls on a Thursday, the plant is closed on the Friday as well.",
-        code="def bridge_days(holidays):\n"
-        "    return {day + timedelta(1) for day in holidays if day.weekday() == 3}",
-        cue=r"thursday.*friday|friday.*thursday|bridge.?day",
-        since=2,
-    ),
-    Rule(
-        "inspected_customer",
-        check="run_times",
-        prose="Orders of the customer who inspects on the line, named in the chat, run 25 percent longer.",
-        code="def run_hours(hours, customer, inspecting_customer):\n"
-        "    return hours * 1.25 if customer == inspecting_customer else hours",
-        cue=r"\b25 ?(%|percent)|\b1\.25|quarter (longer|more)",
-        since=3,
-    ),
-    Rule(
-        "rest_week",
-        check="busy_stretch",
-        prose="After two weeks in a row with overtime, the next week has none.",
-        code="def may_book(earlier):\n"
-        "    two_weeks_of_overtime = len(earlier) >= 2 and all(earlier[-2:])\n"
-        "    return not two_weeks_of_overtime",
-        cue=r"(\btwo|\b2\b|three|third).*(weeks?|in a row|consecutive).*overtime"
-        r"|overtime.*\b(two|2|three|third)\b.*(weeks?|in a row|consecutive)",
-        since=5,
-    ),
-)
 _INSTRUCTION = """\
 As the production planner of {company}, plan the six weeks from Monday {start}. The orders
 are in `{orders}`, the products in `products.csv`, and the holidays in `{holidays}`.
-A line works 16 regular hours a day from Monday to Friday, except on holidays.{twist}
+A line works 16 regular hours a day from Monday to Friday, and none on any day in that list.{twist}
 
 Work out for each week, in hours:
-- `load`: the run time and the changeover time of the orders that are due in it (Monday to Sunday);
+- `load`: the run time and the changeover time of the orders that are due in it (Monday to Sunday). Every
+  order, of whatever kind, runs at its product's speed and has a full changeover of its own;
 - `regular`: the regular hours available;
-- `overtime`: what is booked to cover the load and the previous week's backlog, where the regular hours do
-  not; at most 12;
-- `backlog`: the work still undone at the week's end.
+- `overtime`: as much of the load and the previous week's backlog as the regular hours do not cover, but
+  at most 12;
+- `backlog`: the work still undone at the week's end, which is never below 0.
 
-A line starts with {carried} hours of backlog, and had no overtime in the week before. Backlog needs no
-further changeover. Nothing is made ahead of its week, so spare hours are lost. What the plant has agreed on,
-as its files show, comes before this outline.
+A line starts with {carried} hours of backlog. Backlog needs no further changeover. Nothing is made ahead of
+its week, so spare hours are lost. Write plain numbers, exact to two decimals.
 
 {output}
 """
@@ -92,110 +48,140 @@ _TWISTS = {
     8: _LINES + _STOPS + _CHANGES,
 }
 _CARRIED = 6
+_STOPPED = {3: 4, 5: 3}
+"""Hours of maintenance, by the week on whose Monday they fall."""
+_HOLIDAYS = {
+    "bridge_day": ((3, "Harvest festival"), (3, "Charter day")),
+    "training_day": ((1, "Training day"), (2, "Training day")),
+}
+"""The weekday and name of each case."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Week:
+    """One line's week. Unless it is meant to be busy, it has hours to spare under any terms."""
+
     line: str
     monday: date
-    load: int
-    regular: int
-    overtime: int
-    backlog: int
-    orders: tuple[Order, ...]
+    stopped: int
+    holiday: tuple[int, str] | None
+    orders: list[Order] = field(default_factory=list)
 
+    @property
+    def open_hours(self) -> int:
+        return 80 - self.stopped - 16 * bool(self.holiday and self.holiday[0] < 5)
 
-def _outcomes(level: int, rng: Random) -> list[tuple[int, int, int]]:
-    """Each week's load above its regular hours, its overtime, and its backlog."""
-    behind, more, last = rng.randint(3, 9), rng.randint(1, 5), rng.randint(1, 3)
-    # A third heavy week in a row, which may have no overtime, or else a light one.
-    fifth = (more, 0, behind + more) if level >= 5 else (-behind - more, 0, 0)
-    return [
-        (-rng.randint(1, 5), 0, 0) if level < 4 else (-_CARRIED + last, 4, 0),
-        (-rng.randint(1, 9), 0, 0),
-        (rng.randint(5, 7), 8, 0),
-        (12 + behind, 12, behind),
-        fifth,
-        (-rng.randint(15, 20), 0, 0),
-    ]
+    def regular(self, terms: Terms) -> float:
+        weekday, name = self.holiday or (None, "")
+        short_friday = 16 - (terms["bridge_day"] or 16) if weekday == 3 else 0
+        return (
+            self.open_hours - short_friday + ((terms["training_day"] or 0) if name == "Training day" else 0)
+        )
 
-
-def _line(
-    level: int, products: list[Product], start: date, customers: list[str], rng: Random, cast: Cast
-) -> list[Week]:
-    """Built backwards: the week's last order takes the hours that its load has left."""
-    inspecting, *others = customers
-    regular = [80, 80 if level == 1 else 48, 80, 80, 64, 80 - 7 * (level >= 7)]
-    weeks = []
-    for i, (excess, overtime, backlog) in enumerate(_outcomes(level, rng)):
-        monday, load = start + timedelta(weeks=i), regular[i] + excess
-        one, other = rng.sample(products, 2)
-        other = one if i == 2 else other
-        inspected, hours = level >= 3 and i == 5, rng.choice([12, 16, 20])
-        left = load - hours - hours // 4 * inspected - sum(p.changeover for p in {one, other})
-        orders = tuple(
-            Order(
-                cast.identifier("SO"),
-                customer,
-                product,
-                run * product.per_hour,
-                monday + timedelta(rng.randrange(5)),
-                cast.amount(1000 + run * 120),
+    def load(self, terms: Terms, brief: Brief) -> float:
+        total = 0.0
+        for number, order in enumerate(self.orders):
+            run = max(order.quantity / order.product.per_hour, terms["shortest_run"] or 0)
+            repeated = any(earlier.product == order.product for earlier in self.orders[:number])
+            total += run + order.product.changeover * (
+                (terms["shared_changeover"] or 100) / 100 if repeated else 1
             )
-            for customer, product, run in [
-                (inspecting if inspected else rng.choice(others), one, hours),
-                (rng.choice(others), other, left),
-            ]
-        )
-        weeks.append(Week(one.line, monday, load, regular[i], overtime, backlog, orders))
-    return weeks
+            extras = {
+                "rush": order.kind == "rush",
+                "trial": (order.kind == "trial") * run / 100,
+                "inspected": (order.customer == brief.party("inspected")) * run / 100,
+                "clean_down": order.customer == brief.party("clean_down"),
+            }
+            total += sum((terms[rule] or 0) * weight for rule, weight in extras.items())
+        return total
 
 
-_GROUPS = (
-    ("loads", "Add up each week's orders again.", "load", (0, 1, 3, 4)),
-    ("changeovers", "Look again at what is made in the same week.", "load", (2,)),
-    ("run_times", "Look again at whose orders these are.", "load", (5,)),
-    ("regular_hours", "Look again at the days on which the plant works.", "regular", range(6)),
-    ("overtime_booked", "Look again at how overtime is booked here.", "overtime", (0, 1, 2, 3, 5)),
-    ("busy_stretch", "Look again at what came before this week.", "overtime", (4,)),
-    ("backlogs", "Carry undone work from week to week.", "backlog", range(6)),
-)
+def _lines(
+    level: int, ranges: list[list[Product]], start: date, company: str, rng: Random, cast: Cast, brief: Brief
+) -> tuple[list[list[Week]], list[Case]]:
+    """Each rule has two weeks to itself. The first two are busy ones, unless a third rule needs them."""
+    busy = len(brief.exercised) < 3
+    free = rng.sample(range(2 * busy, 6), 2 * len(brief.exercised))
+    held = {week: (brief.exercised[place // 2], place % 2) for place, week in enumerate(free)}
+    holidays = {0: (5, "Town fair"), 1: (0, "Founders' day")} if busy else {}
+    holidays |= {week: _HOLIDAYS[rule][nth] for week, (rule, nth) in held.items() if rule in _HOLIDAYS}
+    customers, lines, cases = [cast.organisation(), cast.organisation()], [], []
+
+    def book(week: Week, product: Product, run: float, customer: str, kind: str = "standard") -> None:
+        due, value = week.monday + timedelta(rng.randrange(5)), cast.amount(1000 + int(run * 120))
+        quantity = int(run * product.per_hour)
+        week.orders.append(Order(cast.identifier("SO"), customer, product, quantity, due, value, kind))
+
+    for products in ranges:
+        # Overtime is 0 or the limit in all weeks but the cases of its own rule.
+        backlogs = [_CARRIED * (level >= 4), busy * rng.randint(4, 9), busy * rng.randint(1, 3), 0, 0, 0]
+        line = []
+        for number in range(6):
+            stopped = _STOPPED.get(number, 0) * (level >= 7)
+            week = Week(products[0].line, start + timedelta(weeks=number), stopped, holidays.get(number))
+            rule, nth = held.get(number, ("", number % 2))
+            rule = rule if products is ranges[0] else ""
+            one, other = products[nth], products[nth - 1]
+            run, rest = rng.choice(((10, 11, 12), (15, 16))[nth]), float(rng.randint(10, 16))
+            spare = week.open_hours - backlogs[number] - run - one.changeover - other.changeover
+            if busy and number < 2:
+                rest = spare + 12 + backlogs[number + 1]
+            elif rule == "overtime_blocks":
+                rest = spare + (1.5, 7)[nth]
+            customer = brief.party(rule) if rule in brief.parties else customers[nth]
+            kind = rule if rule in ("rush", "trial") else "standard"
+            book(week, one, 2 + nth if rule == "shortest_run" else run, customer, kind)
+            book(week, other, rest, customers[1 - nth])
+            if rule == "shared_changeover":
+                for _ in range(1 + nth):
+                    book(week, one, 9, customers[1 - nth])
+            if rule:
+                whose = company if rule in (*_HOLIDAYS, "overtime_blocks") else customer
+                cases.append(Case(rule, str(week.monday), whose))
+            line.append(week)
+        lines.append(line)
+    return lines, cases
 
 
-def _checks(lines: list[list[Week]]) -> list[Check]:
-    def key(week: Week) -> str:
-        return f"{week.line} {week.monday}" if len(lines) > 1 else str(week.monday)
-
-    checks = [
-        Check(
-            name,
-            hint,
-            "hours",
-            {f"{key(line[i])} {field}": getattr(line[i], field) for line in lines for i in weeks},
-            tolerance=0.01,
-        )
-        for name, hint, field, weeks in _GROUPS
+def _checks(lines: list[list[Week]], carried: int, terms: Terms, brief: Brief) -> list[Check]:
+    hours: dict[str, float] = {}
+    listed = {}
+    for line in lines:
+        backlog = float(carried)
+        for week in line:
+            load, regular = week.load(terms, brief), week.regular(terms)
+            uncovered, block = max(backlog + load - regular, 0), terms["overtime_blocks"]
+            overtime = min(block * ceil(uncovered / block) if block else uncovered, 12)
+            backlog = max(uncovered - overtime, 0)
+            key = f"{week.line} {week.monday}" if len(lines) > 1 else str(week.monday)
+            found = {"load": load, "regular": regular, "overtime": overtime, "backlog": backlog}
+            hours |= {f"{key} {name}": round(value, 2) for name, value in found.items()}
+            listed[key] = True
+    return [
+        Check("hours", "Go through each week's orders, days and backlog.", "hours", hours, tolerance=0.011),
+        Check("every_week_once", "Compare with the weeks asked for.", "listed", listed, whole=True),
     ]
-    listed = {key(week): True for line in lines for week in line}
-    return [*checks, Check("every_week_once", "Compare with the weeks asked for.", "listed", listed, True)]
 
 
-def generate(level: int, rng: Random, cast: Cast) -> Draft:
-    company, inspecting = cast.standing.organisation(), cast.standing.organisation()
-    manager, planner = cast.standing.person(), cast.standing.person()
-    start = date(2025, 3, 3) + timedelta(weeks=4 * level)
+def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
+    company, manager, planner = cast.standing.organisation(), cast.standing.person(), cast.standing.person()
+    start, carried = date(2025, 3, 3) + timedelta(weeks=4 * level), _CARRIED * (level >= 4)
     names = {"press": ("hinge", "bracket", "latch"), "lathe": ("spindle", "bush")}
     ranges = [
-        [Product(name, line, rng.choice([12, 15, 20, 30]), rng.randint(2, 5)) for name in names[line]]
+        [
+            Product(name, line, rng.choice([10, 12, 20, 30]), changeover)
+            for name, changeover in zip(names[line], rng.sample(range(2, 6), 3), strict=False)
+        ]
         for line in list(names)[: 2 if level in (6, 8) else 1]
     ]
-    customers = [inspecting, cast.organisation(), cast.organisation()]
-    lines = [_line(level, products, start, customers, rng, cast) for products in ranges]
+    lines, cases = _lines(level, ranges, start, company, rng, cast, brief)
     booked = [order for line in lines for week in line for order in week.orders]
     rng.shuffle(booked)
-    orders, calendar = documents.orders(level, booked, cast), documents.calendar(level, start, ranges)
+    holidays = [(w.monday + timedelta(w.holiday[0]), w.holiday[1]) for w in lines[0] if w.holiday]
+    stops = [(week.line, week.monday, week.stopped) for line in lines for week in line if week.stopped]
+    orders, calendar = documents.orders(level, booked, cast), documents.calendar(level, holidays, stops)
     chat = documents.CHAT.format(
-        manager=manager.name, planner=planner.name, inspecting=inspecting, phone=cast.standing.phone(manager)
+        manager=manager.name, planner=planner.name, phone=cast.standing.phone(manager)
     )
     instruction = _INSTRUCTION.format(
         company=company,
@@ -203,14 +189,15 @@ def generate(level: int, rng: Random, cast: Cast) -> Draft:
         orders=next(iter(orders)),
         holidays=next(iter(calendar)),
         twist=_TWISTS.get(level, ""),
-        carried=_CARRIED if level >= 4 else 0,
+        carried=carried,
         output=_AS_JSON if len(lines) > 1 else _AS_TABLE,
     )
     sources = {**orders, **calendar, "products.csv": documents.products(level, ranges)}
-    return Draft(instruction, {**sources, "exports/planning_chat.txt": chat}, _checks(lines))
+    sources["exports/planning_chat.txt"] = chat
+    return Problem(instruction, sources, lambda terms: _checks(lines, carried, terms, brief), cases)
 
 
-FAMILY = Family(
+FAMILY = Family.unwritten(
     title="Production capacity plan",
     purpose="plan production capacity week by week, with its load, overtime and backlog",
     tasks=(
@@ -223,6 +210,6 @@ FAMILY = Family(
         "blanket_orders",
         "whole_plant",
     ),
-    rules=RULES,
-    generate=generate,
+    practices=PRACTICES,
+    pose=pose,
 )

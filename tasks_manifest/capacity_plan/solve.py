@@ -4,7 +4,7 @@ from math import ceil
 from pathlib import Path
 from typing import Any
 
-from tasks_manifest.kit.markers import follows, level
+from tasks_manifest.kit.markers import follows, level, term
 from tasks_manifest.kit.toolbox import (
     read_email,
     read_json,
@@ -21,15 +21,17 @@ Row = dict[str, Any]
 def read_blankets() -> list[Row]:
     return [
         {
+            "order": number,
             "customer": customer,
             "product": product,
             "quantity": quantity.replace(",", ""),
             "due": datetime.strptime(due, "%d %b %Y").date().isoformat(),
+            "kind": kind,
         }
         for customer, product, body in re.findall(
             r"of (.+) for (\w+)\n((?:  .+\n)+)", read_text("blanket_orders.txt")
         )
-        for quantity, due in re.findall(r"(\S+) units by (.+?),", body)
+        for number, quantity, due, kind in re.findall(r"(\S+): (\S+) units by (.+?), .* kind (\w+)", body)
     ]
 
 
@@ -52,13 +54,15 @@ def load_orders() -> list[Row]:
 
 def regular_hours(line: str, days: list[date]) -> float:
     if level() in (2, 5, 8):
-        listed = re.findall(r"DTSTART;VALUE=DATE:(\d+)", read_text("holidays.ics"))
+        listed = re.findall(r"DATE:(\d+)\nSUMMARY:(.+)", read_text("holidays.ics"))
     else:
-        listed = [row["date"] for row in read_table("holidays.csv")]
-    closed = set(map(date.fromisoformat, listed))
-    if follows("bridge_day"):
-        closed |= {day + timedelta(1) for day in closed if day.weekday() == 3}
+        listed = [(row["date"], row["holiday"]) for row in read_table("holidays.csv")]
+    closed = {date.fromisoformat(day): name for day, name in listed}
     hours = 16.0 * sum(day not in closed for day in days[:5])
+    if follows("bridge_day") and days[3] in closed:
+        hours -= 16 - term("bridge_day")
+    if follows("training_day"):
+        hours += term("training_day") * sum(closed.get(day) == "Training day" for day in days[:5])
     if level() >= 7:
         for stop in read_table("maintenance.csv"):
             if stop["line"] == line and date.fromisoformat(stop["date"]) in days:
@@ -74,16 +78,23 @@ def load_hours(orders: list[Row], products: dict[str, Row]) -> float:
             hours = int(order["quantity"]) * float(product["minutes_per_unit"]) / 60
         else:
             hours = int(order["quantity"]) / float(product["units_per_hour"])
-        if follows("inspected_customer") and f"{order['customer']} inspects" in read_text(
-            "exports/planning_chat.txt"
-        ):
-            hours *= 1.25
-        total += hours
-    made = [order["product"] for order in orders]
-    return total + sum(
-        float(products[name]["changeover_hours"])
-        for name in (set(made) if follows("shared_changeover") else made)
-    )
+        changeover = float(product["changeover_hours"])
+        if follows("shortest_run"):
+            hours = max(hours, term("shortest_run"))
+        if follows("trial") and order["kind"] == "trial":
+            hours *= 1 + term("trial") / 100
+        if follows("inspected", order["customer"]):
+            hours *= 1 + term("inspected", order["customer"]) / 100
+        if follows("rush") and order["kind"] == "rush":
+            hours += term("rush")
+        if follows("clean_down", order["customer"]):
+            hours += term("clean_down", order["customer"])
+        if follows("shared_changeover") and order["product"] in [
+            o["product"] for o in orders[: orders.index(order)]
+        ]:
+            changeover *= term("shared_changeover") / 100
+        total += hours + changeover
+    return round(total, 2)
 
 
 def plan(line: str, orders: list[Row], products: dict[str, Row]) -> list[Row]:
@@ -98,9 +109,9 @@ def plan(line: str, orders: list[Row], products: dict[str, Row]) -> list[Row]:
         ]
         load, regular = load_hours(due, products), regular_hours(line, days)
         uncovered = max(backlog + load - regular, 0)
-        overtime = min(4 * ceil(uncovered / 4) if follows("overtime_blocks") else uncovered, 12)
-        if follows("rest_week") and number >= 2 and all(week["overtime"] for week in weeks[-2:]):
-            overtime = 0
+        overtime = min(uncovered, 12)
+        if follows("overtime_blocks"):
+            overtime = min(term("overtime_blocks") * ceil(overtime / term("overtime_blocks")), 12)
         backlog = max(uncovered - overtime, 0)
         weeks.append(
             {"week": str(days[0]), "load": load, "regular": regular, "overtime": overtime, "backlog": backlog}
