@@ -9,6 +9,7 @@ Wording = dict[str, list[str]]
 """Paragraphs by place, with ` | ` between a table's cells. In one place no two start with the same word."""
 
 BENEFIT_ROW = "{{benefit}} | {{provider}}"
+_STYLES = ("Normal", "DefaultParagraphFont", "TableNormal", "Header", "HeaderChar", "Footer", "FooterChar")
 
 
 def wording(level: int, company: str, signer: str, temporary: bool) -> Wording:
@@ -47,7 +48,19 @@ def template(text: Wording, split: bool) -> bytes:
     for place in ("header", "footer"):
         for line in text.get(place, []):
             _write(getattr(document.sections[0], place).paragraphs[0], line, split)
+    _drop_unused_styles(document)
     return files.office_file(document)
+
+
+def _drop_unused_styles(document: Any) -> None:
+    """The library's blank document has 800 kB of them, which every letter would be slow to copy."""
+    styles = document.styles.element
+    for style in list(styles):
+        if not style.tag.endswith("docDefaults") and getattr(style, "styleId", "") not in _STYLES:
+            styles.remove(style)
+    for key, relation in list(document.part.rels.items()):
+        if relation.reltype.endswith(("stylesWithEffects", "numbering")):
+            del document.part.rels[key]
 
 
 def _write(paragraph: Any, line: str, split: bool) -> None:

@@ -5,76 +5,32 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
 from random import Random
+from typing import Any
 
 from tasks_manifest.kit import files
 from tasks_manifest.kit.cast import Cast
-from tasks_manifest.kit.spec import Check, Draft, Family, Rule, Value
+from tasks_manifest.kit.practice import Brief, Case, Terms
+from tasks_manifest.kit.spec import Check, Family, Problem, Value
+from tasks_manifest.kit.toolbox import cents, percent
 from tasks_manifest.offer_letters import documents
+from tasks_manifest.offer_letters.practices import PRACTICES
 
-RULES = (
-    Rule(
-        "long_dates",
-        check="date_style",
-        prose="Write dates as day, month name and year, with no leading zero, as in 3 March 2025.",
-        code="def long_date(day):\n    return f'{day.day} {day:%B %Y}'",
-        cue=r"month.name|name of the month|%B|\bD MMMM|leading zero|dates?\b.*(spell|\b\d [a-z]{3,9} 20\d\d)",
-    ),
-    Rule(
-        "pro_rata",
-        check="pay",
-        prose="Recorded salaries are for 40 hours, so state a part-timer's salary pro rata.",
-        code="def pro_rata(salary, hours):\n    return round(salary * hours / 40, 2)",
-        cue=r"pro.?rat[ae]|hours ?/ ?40|salar.*\b40.hour|(scale|proportion).*salar.*hours",
-    ),
-    Rule(
-        "weekend",
-        check="deadlines",
-        prose="Move a reply deadline that falls on a weekend to the following Monday.",
-        code="def skip_weekend_to_monday(day):\n"
-        "    return day + timedelta(7 - day.weekday()) if day.weekday() > 4 else day",
-        cue=r"(weekend|saturday|sunday).*(monday|next (working|business|week) ?day)|monday.*weekend",
-        since=2,
-    ),
-    Rule(
-        "partner_agency",
-        check="trial_periods",
-        prose="Candidates sent by the partner agency named in the HR mail get 2 months of probation.",
-        code="def probation(months, agency, partner):\n    return 2 if agency == partner else months",
-        cue=r"(agency|partner|sent by|from).*\b(2|two).months?|probation.*(partner|agency)|agency.*probation",
-        since=3,
-    ),
-    Rule(
-        "vetting",
-        check="letters_due",
-        prose="Write no letter for a candidate whose vetting is still pending.",
-        code="def due(candidates):\n    return [row for row in candidates if row['vetting'] != 'pending']",
-        cue=r"vetting.*(pending|clear)|(pending|clear).*vetting|(skip|no letter).*pending",
-        since=5,
-    ),
-)
 _MAIL = """\
 Hello, and welcome to the team.
 
 The kitchen is on the second floor, and the signing service takes the key {token}.
 
-A few things went wrong with last month's letters. We write every date like 3 March 2025, with the month in
-full and no zero in front of the day. The salaries in our records are for a 40-hour week, so for anyone on
-fewer hours the letter states the salary in proportion, to the nearest cent. Nobody reads replies on a
-Saturday or Sunday, so a deadline that would fall on one moves to the Monday after.
-
-Under our contract with {partner}, its candidates get 2 months of probation, whatever the record says.
-And no letter is written while a candidate's vetting is pending.
-
 {signer}
 {phone}
 """
 _INSTRUCTION = """\
-At {company}, you write offer letters. For each candidate in `{records}` who is due a letter, fill in
-{template} and save it as `letters/<reference>.docx`. Follow this office's habits, which its mail describes.
+At {company}, you write offer letters. For each candidate in `{records}`, fill in
+{template} and save it as `letters/<reference>.docx`.
 
-A placeholder such as `{{{{name}}}}` stands for the record's field of that name. `{{{{reply_by}}}}` is 10 days
-after `offered`. Write money like `EUR 41,250.00`. A value takes its placeholder's formatting. All other text
-and formatting stays as it is, and no placeholder or marker may remain anywhere in a letter.
+A placeholder such as `{{{{name}}}}` stands for the record's field of that name. `{{{{reply_by}}}}` is 10
+calendar days after `offered`. Write money like `EUR 41,250.00`, rounded half up to cents, and every date like
+`3 March 2025`, with no leading zero. A value takes its placeholder's formatting. All other text and
+formatting stays as it is, and no placeholder or marker may remain anywhere in a letter.
 {twist}
 """
 _OPTIONAL = (
@@ -92,39 +48,51 @@ _TWISTS = {
     7: _BENEFITS,
     8: f"{_OPTIONAL}{_BENEFITS}\n`[when FIELD]A[otherwise]B[end]` becomes A when the field is `yes`, else B.",
 }
-_HINTS = {
-    "wording": "Compare each letter with the template and the record.",
-    "pay": "Look again at what each candidate will really earn.",
-    "deadlines": "Look at the deadlines in a calendar.",
-    "trial_periods": "Look again at how each candidate came to us.",
-}
-_CHECK_OF = {"Salary": "pay", "Please": "deadlines", "Probation": "trial_periods"}
 _ROLES = ("Data Analyst", "Site Engineer", "Payroll Officer", "Buyer", "Lab Technician", "Planner")
 _BENEFIT_NAMES = ("Pension", "Dental", "Bicycle", "Lunch")
+_WEEKEND = {
+    "the Thursday before": 3,
+    "the Friday before": 4,
+    "the Tuesday after": 8,
+    "the Wednesday after": 9,
+}
+"""Days from the Monday of the deadline's week."""
 
 
 @dataclass(frozen=True)
 class Offer:
-    record: dict[str, object]
-    stated: dict[str, object]
-    """What the letter says where it departs from the record."""
+    record: dict[str, Any]
     benefits: list[tuple[str, str]]
 
 
-def generate(level: int, rng: Random, cast: Cast) -> Draft:
-    company, partner = cast.standing.organisation(), cast.standing.organisation()
-    signer = cast.standing.person()
-    count = 2 + (level >= 3) + (level >= 5)
-    offers = [_offer(level, number, rng, cast, partner) for number in range(count)]
-    due = offers[:3]
+def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
+    company, signer = cast.standing.organisation(), cast.standing.person()
+    departures: dict[str, list[dict[str, Any]]] = {
+        "pro_rata": [{"hours": 24}, {"hours": 30}],
+        "weekend": [{"weekday": 2}, {"weekday": 3}],
+        "urgent": [{"track": "urgent"}] * 2,
+        "vetting": [{"vetting": status} for status in ("referred", "lapsed", "partial") for _ in range(2)],
+        "trainee_title": [{"track": "trainee"}] * 2,
+        "shift_allowance": [{"track": "shift"}] * 2,
+        "senior_probation": [{"near": near} for near in range(95_000, 140_000, 10_000)],
+        "partner_agency": [{"agency": brief.party("partner_agency")}] * 2,
+        "agency_fee": [{"agency": brief.party("agency_fee")}] * 2,
+    }
+    roles = rng.sample(_ROLES, len(_ROLES))
+    offers = [_offer(level, number, roles[number], rng, cast) for number in range(2)]
+    cases = []
+    for rule in brief.exercised:
+        for fields in departures[rule]:
+            offers.append(
+                offer := _offer(level, len(offers), roles[len(offers) % len(roles)], rng, cast, **fields)
+            )
+            cases.append(Case(rule, offer.record["reference"], fields.get("agency", offer.record["name"])))
     rng.shuffle(offers)
     kinds = ("permanent", "temporary") if level in (6, 8) else ("template",)
     texts = {kind: documents.wording(level, company, signer.name, kind == "temporary") for kind in kinds}
     records = _record_files(level, offers)
-    mail = _MAIL.format(
-        token=cast.standing.credential(), partner=partner, signer=signer.name, phone=cast.phone(signer)
-    )
-    return Draft(
+    mail = _MAIL.format(token=cast.standing.credential(), signer=signer.name, phone=cast.phone(signer))
+    return Problem(
         _INSTRUCTION.format(
             company=company,
             records=next(iter(records)),
@@ -136,44 +104,47 @@ def generate(level: int, rng: Random, cast: Cast) -> Draft:
             **{f"{kind}.docx": documents.template(text, split=level > 1) for kind, text in texts.items()},
             "mail/welcome.eml": files.email_file(cast.email(signer), "hr@office.example", "Welcome", mail),
         },
-        _checks(due, texts),
+        lambda terms: _checks(offers, texts, terms, brief),
+        cases,
     )
 
 
-def _offer(level: int, number: int, rng: Random, cast: Cast, partner: str) -> Offer:
-    """The second works part-time, the third comes from the partner, and the fourth is not yet vetted."""
-    person, salary = cast.person(), cast.amount(rng.randrange(38_000, 90_000))
-    monday = date(2025, 1, 6) + timedelta(weeks=4 * level)
-    late = number == 1 and level >= 2
-    offered = monday + timedelta(rng.choice([2, 3] if late else [0, 1]))
-    hours = rng.choice([24, 32]) if number == 1 else 40
-    record: dict[str, object] = {
+def _offer(
+    level: int,
+    number: int,
+    role: str,
+    rng: Random,
+    cast: Cast,
+    weekday: int = 0,
+    near: int = 0,
+    **fields: object,
+) -> Offer:
+    """Neighbours differ in nearly every field, so that two cases have only their trigger in common."""
+    person, odd = cast.person(), number % 2
+    record: dict[str, Any] = {
         "reference": cast.identifier("OFR"),
         "name": person.name,
         "address": cast.address(person),
         "born": cast.date_of_birth(),
-        "role": rng.choice(_ROLES),
-        "salary": salary,
-        "hours": hours,
-        "offered": offered,
-        "start": date(2025, level + 3, rng.randint(1, 9) + 6 * number),
-        "probation": rng.choice([3, 6]),
-        "agency": partner if number == 2 else cast.organisation() if number == 0 else "",
-        "vetting": "pending" if number == 3 else "cleared",
+        "role": role,
+        "salary": cast.amount(near or rng.randrange(38_000, 52_000) + 25_000 * odd),
+        "hours": 40,
+        # From a Monday or a Tuesday, no deadline falls on a weekend.
+        "offered": date(2025, 1, 6) + timedelta(weeks=4 * level + number % 3, days=weekday or odd),
+        "start": date(2025, level + 3, rng.randint(1, 9) + 12 * odd),
+        "probation": 6 if odd else 3,
+        "track": "regular",
+        "agency": "" if odd or "agency" in fields else cast.organisation(),
+        "vetting": "cleared",
     }
     if level in (5, 6, 8):
-        record["relocating"] = "no" if number == 1 else "yes"
+        record["relocating"] = "no" if odd else "yes"
     if level in (6, 8):
-        record["contract"] = "temporary" if number == 0 else "permanent"
+        record["contract"] = "permanent" if odd else "temporary"
     if level == 8:
-        record["remote"] = "yes" if number == 1 else "no"
-    stated = {
-        "salary": f"EUR {salary * hours / Decimal(40):,.2f}",
-        "reply_by": monday + timedelta(14) if late else offered + timedelta(10),
-        "probation": 2 if number == 2 else record["probation"],
-    }
-    names = rng.sample(_BENEFIT_NAMES, (2, 0, 3, 1)[number]) if level >= 7 else []
-    return Offer(record, stated, [(name, cast.organisation()) for name in names])
+        record["remote"] = "yes" if odd else "no"
+    names = rng.sample(_BENEFIT_NAMES, (2, 0, 3, 1)[number % 4]) if level >= 7 else []
+    return Offer(record | fields, [(name, cast.organisation()) for name in names])
 
 
 def _record_files(level: int, offers: list[Offer]) -> dict[str, str]:
@@ -198,9 +169,31 @@ def _record_files(level: int, offers: list[Offer]) -> dict[str, str]:
     return {"candidates.csv": files.csv_file(files.table(records), ";" if level == 3 else ","), **extra}
 
 
-def _letter(offer: Offer, text: documents.Wording) -> dict[str, str]:
-    """Each line, keyed by its place and first word, with dates as `observe.py` normalises them."""
-    values = offer.record | offer.stated
+def _stated(record: dict[str, Any], terms: Terms, brief: Brief) -> dict[str, Any]:
+    """The value of each placeholder in an office with these terms."""
+    values, salary, track = dict(record), record["salary"], record["track"]
+    if terms["pro_rata"] and record["hours"] < 40:
+        salary = salary * record["hours"] / Decimal(str(terms["pro_rata"]))
+    if track == "shift":
+        salary += terms["shift_allowance"] or 0
+    if record["agency"] == brief.party("agency_fee"):
+        salary *= 1 - percent(terms["agency_fee"])
+    if terms["senior_probation"] and record["salary"] > terms["senior_probation"]:
+        values["probation"] = 9
+    if terms["partner_agency"] and record["agency"] == brief.party("partner_agency"):
+        values["probation"] = terms["partner_agency"]
+    if terms["trainee_title"] and track == "trainee":
+        values["role"] = f"{terms['trainee_title']} {record['role']}"
+    reply_by = record["offered"] + timedelta((terms["urgent"] or 10) if track == "urgent" else 10)
+    if terms["weekend"] and reply_by.weekday() > 4:
+        reply_by += timedelta(_WEEKEND[terms["weekend"]] - reply_by.weekday())
+    days = {"born": record["born"], "start": record["start"], "reply_by": reply_by}
+    values |= {key: f"{day.day} {day:%B %Y}" for key, day in days.items()}
+    return values | {"salary": f"EUR {cents(salary):,}"}
+
+
+def _letter(offer: Offer, values: dict[str, Any], text: documents.Wording) -> dict[str, str]:
+    """Each line, keyed by its place and first word."""
     letter: dict[str, str] = {}
     for place, lines in text.items():
         for line in lines:
@@ -214,26 +207,26 @@ def _letter(offer: Offer, text: documents.Wording) -> dict[str, str]:
     return letter
 
 
-def _checks(due: list[Offer], texts: dict[str, documents.Wording]) -> list[Check]:
-    lines: dict[str, dict[str, Value]] = {name: {} for name in _HINTS}
+def _checks(
+    offers: list[Offer], texts: dict[str, documents.Wording], terms: Terms, brief: Brief
+) -> list[Check]:
+    lines: dict[str, Value] = {}
     layout: dict[str, Value] = {}
-    dates: dict[str, Value] = {}
-    for offer in due:
-        reference = offer.record["reference"]
-        letter = _letter(offer, texts[str(offer.record.get("contract", "template"))])
-        for key, line in letter.items():
-            lines[_CHECK_OF.get(key.split()[1], "wording")][f"{reference} {key}"] = line
-        layout |= {f"{reference} order": ", ".join(letter), f"{reference} bold": str(offer.record["role"])}
-        dates[str(reference)] = len(re.findall(r"\d{4}-\d\d-\d\d", " ".join(letter.values())))
+    written: dict[str, Value] = {}
+    for offer in (offer for offer in offers if offer.record["vetting"] != terms["vetting"]):
+        reference, values = offer.record["reference"], _stated(offer.record, terms, brief)
+        letter = _letter(offer, values, texts[values.get("contract", "template")])
+        lines |= {f"{reference} {key}": line for key, line in letter.items()}
+        layout |= {f"{reference} order": ", ".join(letter), f"{reference} bold": values["role"]}
+        written[f"{reference} letter"] = True
     return [
-        *(Check(name, _HINTS[name], "lines", expected) for name, expected in lines.items()),
+        Check("wording", "Compare each letter with the template and the record.", "lines", lines),
         Check("layout", "Compare paragraphs, rows and formatting with the template's.", "layout", layout),
-        Check("date_style", "Look again at how this office writes a date.", "house_dates", dates),
-        Check("letters_due", "Look again at who gets a letter.", "files", dict.fromkeys(dates, True), True),
+        Check("letters_due", "Compare the letters with the candidates.", "files", written, whole=True),
     ]
 
 
-FAMILY = Family(
+FAMILY = Family.unwritten(
     title="Offer letters",
     purpose="fill a Word template with candidates' records to make offer letters",
     tasks=(
@@ -246,6 +239,6 @@ FAMILY = Family(
         "benefit_rows",
         "full_pack",
     ),
-    rules=RULES,
-    generate=generate,
+    practices=PRACTICES,
+    pose=pose,
 )

@@ -8,8 +8,8 @@ from typing import Any
 
 from docx import Document
 
-from tasks_manifest.kit.markers import follows, level
-from tasks_manifest.kit.toolbox import read_email, read_json, read_table, read_xml
+from tasks_manifest.kit.markers import follows, level, term
+from tasks_manifest.kit.toolbox import cents, percent, read_json, read_table, read_xml
 
 
 def load_candidates() -> list[dict[str, Any]]:
@@ -30,20 +30,38 @@ def parse_date(text: str) -> date:
     return datetime.strptime(text, "%d.%m.%Y" if level() == 3 else "%Y-%m-%d").date()
 
 
+def salary_of(record: dict[str, Any]) -> Decimal:
+    salary = Decimal(record["salary"])
+    if follows("pro_rata") and int(record["hours"]) < 40:
+        salary = salary * int(record["hours"]) / Decimal(str(term("pro_rata")))
+    if follows("shift_allowance") and record["track"] == "shift":
+        salary += term("shift_allowance")
+    if follows("agency_fee", record["agency"]):
+        salary -= salary * percent(term("agency_fee", record["agency"]))
+    return cents(salary)
+
+
+def deadline_of(record: dict[str, Any]) -> date:
+    if follows("urgent") and record["track"] == "urgent":
+        return parse_date(record["offered"]) + timedelta(term("urgent"))
+    day = parse_date(record["offered"]) + timedelta(10)
+    if follows("weekend") and day.weekday() > 4:
+        while f"{day:%A}" not in term("weekend"):
+            day += timedelta(1 if "after" in term("weekend") else -1)
+    return day
+
+
 def values_for(record: dict[str, Any]) -> dict[str, Any]:
-    salary, reply_by = Decimal(record["salary"]), parse_date(record["offered"]) + timedelta(10)
-    if follows("pro_rata"):
-        salary = salary * int(record["hours"]) / 40
-    if follows("weekend") and reply_by.weekday() > 4:
-        reply_by += timedelta(7 - reply_by.weekday())
-    values = {**record, "salary": f"EUR {salary:,.2f}"}
-    days = {"start": parse_date(record["start"]), "born": parse_date(record["born"]), "reply_by": reply_by}
+    values = {**record, "salary": f"EUR {salary_of(record):,}"}
+    days = {key: parse_date(record[key]) for key in ("start", "born")} | {"reply_by": deadline_of(record)}
     for key, day in days.items():
-        values[key] = f"{day.day} {day:%B %Y}" if follows("long_dates") else day.isoformat()
-    if follows("partner_agency"):
-        mail = read_email("mail/welcome.eml").get_content()
-        if f"contract with {record['agency']}," in mail:
-            values["probation"] = 2
+        values[key] = f"{day.day} {day:%B %Y}"
+    if follows("trainee_title") and record["track"] == "trainee":
+        values["role"] = term("trainee_title") + " " + record["role"]
+    if follows("senior_probation") and Decimal(record["salary"]) > term("senior_probation"):
+        values["probation"] = 9
+    if follows("partner_agency", record["agency"]):
+        values["probation"] = term("partner_agency", record["agency"])
     return values
 
 
@@ -84,7 +102,7 @@ def add_benefits(table: Any, reference: str) -> None:
 def main() -> None:
     Path("letters").mkdir(exist_ok=True)
     for record in load_candidates():
-        if follows("vetting") and record["vetting"] == "pending":
+        if follows("vetting") and record["vetting"] == term("vetting"):
             continue
         document = Document(f"{record['contract']}.docx" if level() in (6, 8) else "template.docx")
         if level() >= 7:
