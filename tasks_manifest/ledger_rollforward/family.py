@@ -1,67 +1,21 @@
 """Roll prepaid expenses forward through a quarter, month by month."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from random import Random
 
 from tasks_manifest.kit.cast import Cast
-from tasks_manifest.kit.spec import Check, Draft, Family, Rule
+from tasks_manifest.kit.practice import Brief, Case, Terms
+from tasks_manifest.kit.spec import Check, Family, Problem
+from tasks_manifest.kit.toolbox import cents, percent
 from tasks_manifest.ledger_rollforward.documents import Contract, months_after, register_files
+from tasks_manifest.ledger_rollforward.practices import PRACTICES
 
-RULES = (
-    Rule(
-        "mid_month",
-        check="first_months",
-        prose="A contract that starts after the 15th is first charged in the following month.",
-        code="def first_month(start):\n    return start.year * 12 + start.month + (start.day > 15)",
-        cue=r"after the 15|\b16th|day (> 15|>= 16)|mid.month",
-    ),
-    Rule(
-        "threshold",
-        check="small_contracts",
-        prose="Expense a contract that costs less than 2,000 in full in the month in which it is paid.",
-        code="def expensed_at_once(cost):\n    return cost < 2000",
-        cue=r"(less than|below|under|<|threshold).{0,16}\b2[,._ ]?000\b",
-    ),
-    Rule(
-        "short_life",
-        check="vendor_terms",
-        prose="Spread the contracts of the vendor named in the checklist over 4 months, whatever their term.",
-        code="def term(vendor, doubtful_vendor, months):\n"
-        "    return 4 if vendor == doubtful_vendor else months",
-        cue=r"(over|across|to) (4|four) months|\b(4|four).month (term|life|period)|\b4 if vendor",
-        since=2,
-    ),
-    Rule(
-        "notice",
-        check="ended_contracts",
-        prose="Write off a contract's whole remaining balance in the month after notice was given.",
-        code="def written_off(month, notice_month, balance):\n"
-        "    return balance if month == notice_month + 1 else 0",
-        cue=r"month (after|following).*(notice|cancel)|(notice|cancel).*(next|following) month"
-        r"|notice_month \+ 1",
-        since=3,
-    ),
-    Rule(
-        "set_up",
-        check="categories",
-        prose="Expense 25 percent of a software contract as set-up in its first month, and spread the rest.",
-        code="def set_up_share(cost, category):\n"
-        "    return cost * 25 // 100 if category == 'software' else 0",
-        cue=r"software.*(\b25\b|a quarter)|(\b25\b|a quarter).*software",
-        since=5,
-    ),
-)
 _NOTES = """\
 Month-end checklist for prepayments at {company} (owner: {owner}, {email})
 [ ] Tie each payment to the bank account {account}.
-[ ] Contracts that start after the 15th: the first month charged is the following one.
-[ ] Contracts that cost less than 2,000 euros are not spread. Expense them in full in the month paid.
-[ ] {doubtful} may not outlast its contracts: spread them over 4 months, whatever the term.
-[ ] Notice given: that month is charged as usual, and the next month takes the whole remaining balance.
-[ ] Software: 25% of the cost, rounded down to a whole euro, is set-up and is expensed in the first month \
-charged, on top of that month's charge. Only the rest is spread over the term.
 [ ] File the schedule with the auditors."""
 _INSTRUCTION = """\
 Prepare the roll-forward of prepaid expenses at {company} for the months {months}.
@@ -70,8 +24,8 @@ Prepare the roll-forward of prepaid expenses at {company} for the months {months
 A contract's cost is an addition in the month in which it is paid. It is then charged to expense over as many
 calendar months as its term, beginning with the month of its start. Each month's charge is the cost divided
 by the term, rounded down to a whole euro, and the last month takes what remains. Closing balance is opening
-balance plus additions less expense; the first opening balance follows from the earlier months. The office's
-own month-end practice goes before these defaults.
+balance plus additions less expense; the first opening balance follows from the earlier months. This goes for
+every contract, whatever else is recorded about it.
 
 {output}
 List every contract in every month, with 0 where there is nothing. Expense is a positive number. Order does
@@ -84,7 +38,8 @@ _LEDGER = (
 _SOURCES = (
     "The contracts are in `register.csv`.",
     f"The contracts are in `register.json`. {_LAST_DAY}",
-    "The contracts are in `register.csv`: semicolons, decimal commas, and terms in years or quarters.",
+    "The contracts are in `register.csv`: semicolons, decimal commas, day.month.year dates, and"
+    " terms in years or quarters.",
     "The contracts are in `register.xlsx`.",
     _LEDGER,
     f"The contracts are in `register.xml`. {_LAST_DAY}",
@@ -108,37 +63,21 @@ _OUTPUTS = {
     "`opening`, `additions`, `expense` and `closing`; then comes one row per contract.\n"
     "Use values, not formulas.",
 }
-_HINTS = {
-    "straight_line": "Check costs, terms and what earlier months have used up.",
-    "first_months": "Look again at when each contract starts.",
-    "small_contracts": "Look again at the cheapest contracts.",
-    "vendor_terms": "Not all vendors are treated alike.",
-    "ended_contracts": "Look again at contracts that will not run their course.",
-    "categories": "Not all categories are treated alike.",
-    "totals": "The total is the sum of all contracts.",
-}
 _FIELDS = ("opening", "additions", "expense", "closing")
+_CATEGORIES = ("membership", "telephony", "security", "cleaning")
 
 Charges = dict[int, Decimal]
 """By month, counted from the quarter's first."""
 
 
-def generate(level: int, rng: Random, cast: Cast) -> Draft:
+def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
     standing = cast.standing
-    company, doubtful, owner = standing.organisation(), standing.organisation(), standing.person()
+    company, owner = standing.organisation(), standing.person()
     quarter = date(2025, 4 if level <= 4 else 7, 1)
-    cases = _cases(level, quarter, doubtful, rng, cast)
-    contracts = [contract for group in cases.values() for contract, _ in group]
+    contracts, cases = _contracts(level, quarter, rng, cast, brief)
     rng.shuffle(contracts)
-    expected = {name: _schedule(group, quarter) for name, group in cases.items()}
-    if level >= 4:
-        expected["totals"] = _schedule([case for group in cases.values() for case in group], quarter, "TOTAL")
     notes = _NOTES.format(
-        company=company,
-        owner=owner.name,
-        email=standing.email(owner),
-        account=standing.account(),
-        doubtful=doubtful,
+        company=company, owner=owner.name, email=standing.email(owner), account=standing.account()
     )
     instruction = _INSTRUCTION.format(
         company=company,
@@ -148,89 +87,130 @@ def generate(level: int, rng: Random, cast: Cast) -> Draft:
         output=_OUTPUTS.get(level, _LONG),
         total=" Add the sum of all contracts as one more contract, named `TOTAL`." * (level >= 4),
     )
-    listed = {" ".join(key.split()[:2]): True for values in expected.values() for key in values}
-    return Draft(
-        instruction,
-        register_files(level, contracts, notes.splitlines(), cast),
-        [
-            *(Check(name, _HINTS[name], "cells", cells, tolerance=0.011) for name, cells in expected.items()),
-            Check(
-                "every_month",
-                "Compare the schedule with the contracts and months.",
-                "listed",
-                listed,
-                whole=True,
-            ),
-        ],
-    )
+
+    def checks(terms: Terms) -> list[Check]:
+        cells: dict[str, Decimal] = {}
+        totals: dict[str, Decimal] = {}
+        for contract in contracts:
+            for key, value in _schedule(contract, quarter, terms, brief).items():
+                cells[f"{contract.number} {key}"] = value
+                if level >= 4:
+                    totals[f"TOTAL {key}"] = totals.get(f"TOTAL {key}", 0) + value
+        listed = {key.rpartition(" ")[0]: True for key in cells | totals}
+        hint = "Check costs, terms and what earlier months have used up."
+        return [
+            Check("contracts", hint, "cells", cells, tolerance=0.011),
+            Check("totals", "The total is the sum of all contracts.", "cells", totals, tolerance=0.011),
+            Check("every_month", "Compare with the contracts and months.", "listed", listed, whole=True),
+        ]
+
+    return Problem(instruction, register_files(level, contracts, notes.splitlines(), cast), checks, cases)
 
 
-def _cases(
-    level: int, quarter: date, doubtful: str, rng: Random, cast: Cast
-) -> dict[str, list[tuple[Contract, Charges]]]:
+def _contracts(
+    level: int, quarter: date, rng: Random, cast: Cast, brief: Brief
+) -> tuple[list[Contract], list[Case]]:
     def contract(month: int, months: int = 12, day: int = 0, near: int = 0, vendor: str = "") -> Contract:
-        start = months_after(quarter, month).replace(day=day or rng.randint(3, 12))
+        start = months_after(quarter, month).replace(day=day or rng.randint(2, 6))
         return Contract(
             cast.identifier("PRE"),
             vendor or cast.organisation(),
-            rng.choice(("insurance", "rent", "maintenance", "membership")),
-            cast.amount(near or rng.randrange(4000, 30_000)),
-            start.replace(day=2),
+            rng.choice(_CATEGORIES),
+            cast.amount(near or rng.randrange(6000, 30_000)),
+            start.replace(day=1),
             start,
             months,
         )
 
-    ending, ahead, on_time = contract(-4, 6), contract(2, 24), contract(0, day=15, near=2030)
+    def pair(
+        starts: tuple[int, int] = (0, 1),
+        terms: tuple[int, int] = (12, 18),
+        category: str = "",
+        vendor: str = "",
+    ) -> list[Contract]:
+        sizes = rng.randrange(7000, 12_000), rng.randrange(22_000, 30_000)
+        return [
+            replace(contract(month, months, near=near, vendor=vendor), category=category or other)
+            for month, months, near, other in zip(
+                starts, terms, sizes, rng.sample(_CATEGORIES, 2), strict=True
+            )
+        ]
+
+    makers: dict[str, Callable[[], list[Contract]]] = {
+        "mid_month": lambda: [contract(1, day=day) for day in (7, 11, 16, 20, 25)],
+        "threshold": lambda: [contract(1, near=near) for near in range(1300, 4000, 600)],
+        "notice": lambda: [
+            replace(one, notice=months_after(quarter, month).replace(day=rng.randint(5, 25)))
+            for one, month in zip(pair((-4, -7)), (-2, -3), strict=True)
+        ],
+        "set_up": lambda: pair(category="software"),
+        "deposit": lambda: pair(category="rent"),
+        "broker_fee": lambda: pair(category="insurance"),
+        "warranty": lambda: pair((-3, -4), category="maintenance"),
+        "campaigns": lambda: pair(category="advertising"),
+        "long_terms": lambda: pair(terms=(48, 60)),
+        "short_life": lambda: pair(vendor=brief.party("short_life")),
+        "rebate": lambda: pair(vendor=brief.party("rebate")),
+    }
+    ahead = contract(2, 18)
     ahead = replace(
         ahead,
         paid=months_after(ahead.paid, -1),
         currency="USD" if level >= 6 else "EUR",
         rebate=450 * (level == 8),
     )
-    late, small = contract(0, day=rng.randint(16, 27)), contract(1, near=rng.randrange(1100, 1900))
-    cases = {
-        "straight_line": [(ending, _spread(ending.cost, -4, 6)), (ahead, _spread(ahead.cost, 2, 24))],
-        "first_months": [(on_time, _spread(on_time.cost, 0, 12)), (late, _spread(late.cost, 1, 12))],
-        "small_contracts": [(small, {1: small.cost})],
-    }
-    if level >= 2:
-        shaky = contract(-1, vendor=doubtful)
-        cases["vendor_terms"] = [(shaky, _spread(shaky.cost, -1, 4))]
-    if level >= 3:
-        ended = replace(contract(-2), notice=quarter.replace(day=rng.randint(5, 25)))
-        usual = ended.cost // 12
-        cases["ended_contracts"] = [(ended, {-2: usual, -1: usual, 0: usual, 1: ended.cost - 3 * usual})]
-    if level >= 5:
-        licence = replace(contract(1), category="software")
-        charges = _spread(licence.cost - licence.cost // 4, 1, 12)
-        cases["categories"] = [(licence, charges | {1: charges[1] + licence.cost // 4})]
-    return cases
+    contracts = [contract(-4, 6), contract(0), ahead]
+    cases = {rule: makers[rule]() for rule in brief.exercised}
+    return (
+        contracts + [one for group in cases.values() for one in group],
+        [Case(rule, one.number, one.vendor) for rule, group in cases.items() for one in group],
+    )
 
 
-def _spread(cost: Decimal, first: int, months: int) -> Charges:
-    each = cost // months
-    return dict.fromkeys(range(first, first + months), each) | {
-        first + months - 1: cost - each * (months - 1)
-    }
+def _index(day: date, quarter: date) -> int:
+    return (day.year - quarter.year) * 12 + day.month - quarter.month
 
 
-def _schedule(group: list[tuple[Contract, Charges]], quarter: date, label: str = "") -> dict[str, Decimal]:
-    """With a label, the contracts are summed under it."""
-    cells: dict[str, Decimal] = {}
-    for contract, charges in group:
-        for index in range(3):
-            month, paid = months_after(quarter, index), contract.paid.replace(day=1)
-            opening = contract.cost * (paid < month) - sum(v for at, v in charges.items() if at < index)
-            added, expense = contract.cost * (paid == month), charges.get(index, Decimal(0))
-            for name, value in zip(
-                _FIELDS, (opening, added, expense, opening + added - expense), strict=True
-            ):
-                key = f"{label or contract.number} {month:%Y-%m} {name}"
-                cells[key] = cells.get(key, 0) + value
+def _charges(contract: Contract, cost: Decimal, quarter: date, terms: Terms, brief: Brief) -> Charges:
+    if cost < (terms["threshold"] or 0):
+        return {_index(contract.paid, quarter): cost}
+    first = _index(contract.start, quarter) + (contract.start.day > (terms["mid_month"] or 31))
+    months, at_once = min(contract.months, terms["long_terms"] or contract.months), Decimal(0)
+    match contract.category:
+        case "software":
+            at_once = cents(cost * percent(terms["set_up"]))
+        case "insurance":
+            at_once = Decimal(terms["broker_fee"] or 0)
+        case "rent":
+            cost *= 1 - percent(terms["deposit"])
+        case "maintenance":
+            first += terms["warranty"] or 0
+        case "advertising":
+            months = terms["campaigns"] or months
+    if contract.vendor == brief.party("short_life"):
+        months = terms["short_life"] or months
+    last = first + months - 1
+    if contract.notice and terms["notice"]:
+        last = _index(contract.notice, quarter) + terms["notice"]
+    each = (cost - at_once) // months
+    charges = {month: each + at_once * (month == first) for month in range(first, last)}
+    return charges | {last: cost - sum(charges.values())}
+
+
+def _schedule(contract: Contract, quarter: date, terms: Terms, brief: Brief) -> dict[str, Decimal]:
+    cost, paid = contract.cost, _index(contract.paid, quarter)
+    if contract.vendor == brief.party("rebate"):
+        cost = cents(cost * (1 - percent(terms["rebate"])))
+    charges, cells = _charges(contract, cost, quarter, terms, brief), {}
+    for index in range(3):
+        opening = cost * (paid < index) - sum(charge for at, charge in charges.items() if at < index)
+        added, expense = cost * (paid == index), charges.get(index, Decimal(0))
+        for name, value in zip(_FIELDS, (opening, added, expense, opening + added - expense), strict=True):
+            cells[f"{months_after(quarter, index):%Y-%m} {name}"] = value
     return cells
 
 
-FAMILY = Family(
+FAMILY = Family.unwritten(
     title="Prepaid expense roll-forward",
     purpose="roll prepaid balances forward by month into a schedule of additions, expense and balances",
     tasks=(
@@ -243,6 +223,7 @@ FAMILY = Family(
         "corrected_terms",
         "monthly_sheets",
     ),
-    rules=RULES,
-    generate=generate,
+    practices=PRACTICES,
+    pose=pose,
+    per_task=(1, 2, 2, 2, 2, 2, 3, 2),
 )

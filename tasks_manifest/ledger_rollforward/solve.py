@@ -4,13 +4,14 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from tasks_manifest.kit.markers import follows, level
+from tasks_manifest.kit.markers import follows, level, term
 from tasks_manifest.kit.toolbox import (
+    cents,
+    percent,
     read_email,
     read_grid,
     read_json,
     read_table,
-    read_text,
     read_xml,
     write_csv,
     write_json,
@@ -74,31 +75,43 @@ def cost_of(contract: Row) -> Decimal:
         for month, currency, rate in read_grid("rates.csv")[1:]:
             if (month, currency) == (contract["paid"][:7], contract["currency"]):
                 cost = round(cost * Decimal(rate), 2)
+    if follows("rebate", contract["vendor"]):
+        cost = cents(cost - cost * percent(term("rebate", contract["vendor"])))
     return cost
 
 
-def checklist() -> str:
-    if level() == 4:
-        return "\n".join(row[0] for row in read_grid("register.xlsx", "Notes"))
-    return read_text("close/checklist.txt")
+def months_of(contract: Row) -> range:
+    first, months = month_of(contract["start"]), int(contract["months"])
+    if follows("mid_month") and int(contract["start"][8:]) > term("mid_month"):
+        first += 1
+    if follows("warranty") and contract["category"] == "maintenance":
+        first += term("warranty")
+    if follows("long_terms"):
+        months = min(months, term("long_terms"))
+    if follows("campaigns") and contract["category"] == "advertising":
+        months = term("campaigns")
+    if follows("short_life", contract["vendor"]):
+        months = term("short_life", contract["vendor"])
+    return range(first, first + months)
 
 
 def charges_of(contract: Row, cost: Decimal) -> dict[int, Decimal]:
-    if follows("threshold") and cost < 2000:
+    if follows("threshold") and cost < term("threshold"):
         return {month_of(contract["paid"]): cost}
-    first, months = month_of(contract["start"]), int(contract["months"])
-    if follows("mid_month") and int(contract["start"][8:]) > 15:
-        first += 1
-    if follows("short_life") and contract["vendor"] in checklist():
-        months = 4
-    charges = dict.fromkeys(range(first, first + months), cost // months)
+    if follows("deposit") and contract["category"] == "rent":
+        cost -= cost * percent(term("deposit"))
+    months = months_of(contract)
+    charges = dict.fromkeys(months, cost // len(months))
     if follows("set_up") and contract["category"] == "software":
-        charges = dict.fromkeys(charges, (cost - cost // 4) // months)
-        charges[first] += cost // 4
+        set_up = cents(cost * percent(term("set_up")))
+        charges = dict.fromkeys(months, (cost - set_up) // len(months))
+        charges[months[0]] += set_up
+    if follows("broker_fee") and contract["category"] == "insurance":
+        charges = dict.fromkeys(months, (cost - term("broker_fee")) // len(months))
+        charges[months[0]] += term("broker_fee")
     if follows("notice") and contract.get("notice"):
-        charges = {
-            month: charge for month, charge in charges.items() if month <= month_of(contract["notice"]) + 1
-        }
+        last = month_of(contract["notice"]) + term("notice")
+        charges = {month: charge for month, charge in charges.items() if month <= last}
     charges[max(charges)] += cost - sum(charges.values())
     return charges
 
