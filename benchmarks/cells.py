@@ -60,6 +60,7 @@ def _cell(family: str = FAMILY, clients: int = 3, rounds: int | None = None) -> 
             families=(family,),
             sandbox=sandboxes.choose(None, trusted=True, needs_image=False),
             rounds=rounds,
+            exam=0,
         )
         began = time.perf_counter()
         record = run_cell(sweep, sweep.cells()[0])

@@ -33,6 +33,7 @@ def measure(folder: Path, rounds: int | None) -> list[Line]:
         families=tuple(tasks.families()),
         sandbox=sandboxes.choose(None, trusted=True, needs_image=False),
         rounds=rounds,
+        exam=0,
     )
     if RunStore(folder).record() is None:
         runs.begin(sweep, sweep.cells(), "python -m benchmarks.guard", "")

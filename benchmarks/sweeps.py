@@ -67,7 +67,7 @@ def whole(scratch: Path) -> list[Line]:
 
 
 def waiting(scratch: Path, seconds: int = 30) -> list[Line]:
-    words = ["-k", "hetero_cc", "--rounds=1", "-p", "benchmarks.latency"]
+    words = ["-k", "hetero_cc", "--rounds=1", "--exam=0", "-p", "benchmarks.latency"]
     words += [f"--family={name}" for name in list(tasks.families())[:10]]
     os.environ[latency.VARIABLE] = str(seconds)
     ten, serial = _sweep(scratch / "waiting-ten", *words, "-n", "10"), _sweep(scratch / "waiting", *words)

@@ -11,6 +11,7 @@ from fedskill.store import RunStore
 from fedskill.values import skillfile
 from fedskill.values.skills import Library
 from tasks_manifest.kit import program
+from tasks_manifest.kit.office import Office
 from tests.clis.driving import CLIS, KEY, attempt, open_skill, outputs, runs, shell
 from tests.clis.streams import CACHED, COMPLETION, PROMPT, Turn, stream, streaming
 from tests.provider import Raw
@@ -32,6 +33,7 @@ def manifest(name, description="Sorts things.", more=""):
 
 
 # Whatever the server would send must be listed. What a CLI drops, the server must be told of.
+INVOICES = tasks_manifest.family("invoice_audit")
 ODD_SKILLS = {
     "plain": manifest("plain"),
     "crlf": manifest("crlf").replace("\n", "\r\n"),
@@ -66,7 +68,9 @@ ODD_SKILLS = {
 def library():
     return {
         "invoice-audit/SKILL.md": f"---\nname: invoice-audit\ndescription: Audits invoices.\n---\n{HOW}\n",
-        "invoice-audit/scripts/audit.py": program.solution(tasks_manifest.family("invoice_audit"), 1),
+        "invoice-audit/scripts/audit.py": program.solution(
+            INVOICES, 1, Office(INVOICES, "0", 0).rulings.values()
+        ),
         **{f"{name}/SKILL.md": text for name, text in ODD_SKILLS.items()},
     }
 

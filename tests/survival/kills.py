@@ -16,7 +16,7 @@ from tests import sweeps
 
 
 def sweep(folder):
-    return sweeps.sweep_of(folder, "guarded", "self_evolve", rounds=2)
+    return sweeps.sweep_of(folder, "guarded", "self_evolve", rounds=2, exam=1)
 
 
 def killed(folder, changes, delay):

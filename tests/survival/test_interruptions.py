@@ -18,7 +18,15 @@ from tests.sweeps import run, start, sweep_of, tables, typed
 
 pytestmark = pytest.mark.heavy
 
-SMALL = ("-k", "hetero_cc", "--family=invoice_audit", "--family=lab_units", "--rounds=3", "--sandbox=process")
+SMALL = (
+    "-k",
+    "hetero_cc",
+    "--family=invoice_audit",
+    "--family=lab_units",
+    "--rounds=3",
+    "--exam=1",
+    "--sandbox=process",
+)
 
 
 @pytest.fixture(scope="module")
@@ -115,6 +123,7 @@ def test_two_hosts_share_no_disk_and_one_is_lost(tmp_path):
             "-k",
             "hetero_cc",
             "--rounds=2",
+            "--exam=0",
             "--sandbox=process",
             f"--models={roster}",
         )

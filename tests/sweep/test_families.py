@@ -1,6 +1,5 @@
 """What every built-in family owes the audit and the simulated backbones. `fedskill tasks check` runs them."""
 
-
 import pytest
 
 import tasks_manifest
