@@ -13,7 +13,7 @@ from fedskill.values.sweep import Sweep
 from tests.support import ROOT
 
 TABLES = ("reward.csv", "comparison.csv", "leakage.csv")
-EXAM_TABLES = ("exam.csv", "ceilings.csv", "contrasts.csv")
+WITH_EXAM = (*TABLES, "exam.csv", "ceilings.csv", "contrasts.csv")
 
 
 def sweep_of(run_dir, *settings, families=("invoice_audit",), roster=None, **fields):
@@ -58,8 +58,7 @@ def typed(*words, **how):
     return process.returncode, output
 
 
-def tables(run_dir):
-    names = [*TABLES, *(name for name in EXAM_TABLES if (run_dir / name).exists())]
+def tables(run_dir, names=TABLES):
     return {name: (run_dir / name).read_text() for name in names}
 
 

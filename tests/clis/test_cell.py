@@ -27,7 +27,7 @@ def rulings(request, level):
 
 
 def solves(request):
-    """It opens the skills that its CLI lists, reads the data, and runs a program that is right in the second round."""
+    """It opens the skills that its CLI lists, reads the data, and knows the rules from the second round."""
     seen = json.dumps(request, ensure_ascii=False)
     level = next(level for level in (1, 2) if FAMILY.heading(level) in seen)
     if "I run it." in seen:

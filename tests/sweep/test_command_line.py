@@ -7,7 +7,7 @@ from _pytest.mark.expression import Expression
 
 from fedskill import config, tasks
 from fedskill.cli import main
-from tests.sweeps import tables, typed
+from tests.sweeps import WITH_EXAM, tables, typed
 
 SMALL = (
     "--family=invoice_audit",
@@ -87,7 +87,7 @@ def test_workers_give_the_tables_of_a_serial_run(tmp_path):
     assert "Leakage" in output
     code, output = typed("fedskill", "run", *SMALL, "-n", "2", "--run-dir", "a run", cwd=tmp_path)
     assert code == 0, output
-    assert tables(tmp_path / "a run") == tables(tmp_path / "serial")
+    assert tables(tmp_path / "a run", WITH_EXAM) == tables(tmp_path / "serial", WITH_EXAM)
     (tmp_path / "serial/reward.csv").unlink()
     assert main(["report", str(tmp_path / "serial")]) == 0
     assert tables(tmp_path / "a run") == tables(tmp_path / "serial")
