@@ -6,6 +6,7 @@ from tasks_manifest.kit import files
 from tasks_manifest.kit.cast import Cast
 
 BEFORE, NOW = "2025-03-31", "2025-06-30"
+_COVER = ("filing", "manager", "type", "period", "form", "filed")
 
 
 @dataclass(frozen=True)
@@ -20,28 +21,34 @@ class Holding:
 class Filing:
     number: str
     manager: str
+    type: str
     period: str
     form: str
+    filed: str
     holdings: tuple[Holding, ...]
 
 
 def filing_files(level: int, filings: list[Filing], cast: Cast) -> dict[str, bytes | str]:
     if level == 1:
-        rows = [(f.number, f.manager, f.period, f.form, *row) for f in filings for row in _rows(level, f)]
-        header = ("filing", "manager", "period", "form", "security", "shares", "value", "put_call")
+        rows = [(*_cover(f), *row) for f in filings for row in _rows(level, f)]
+        header = (*_COVER, "security", "shares", "value", "put_call")
         return {"holdings.tsv": files.csv_file([header, *rows], "\t")}
     as_xml = [f for f in filings if level in (2, 4) or (level in (5, 7, 8) and f.period == NOW)]
     sources: dict[str, bytes | str] = {
         f"filings/{cast.file_name('filing_{}.xml', f.number)}": _xml(level, f) for f in as_xml
     }
     if bulk := [f for f in filings if f not in as_xml]:
-        covers = [(f.number, f.manager, f.period, f.form) for f in bulk]
+        covers = [_cover(f) for f in bulk]
         lines = [(f.number, *row) for f in bulk for row in _rows(level, f)]
-        sources["bulk/cover.tsv"] = files.csv_file([("filing", "manager", "period", "form"), *covers], "\t")
+        sources["bulk/cover.tsv"] = files.csv_file([_COVER, *covers], "\t")
         sources["bulk/lines.tsv"] = files.csv_file(
             [("filing", "security", "shares", "value", "put_call"), *lines], "\t"
         )
     return sources
+
+
+def _cover(filing: Filing) -> tuple[str, ...]:
+    return filing.number, filing.manager, filing.type, filing.period, filing.form, filing.filed
 
 
 def _rows(level: int, filing: Filing) -> list[tuple[str, object, object, str]]:
@@ -60,5 +67,5 @@ def _xml(level: int, filing: Filing) -> str:
         + "/>\n"
         for code, shares, value, option in _rows(level, filing)
     )
-    cover = f'manager="{filing.manager}" period="{filing.period}" form="{filing.form}"'
+    cover = " ".join(f'{name}="{text}"' for name, text in zip(_COVER[1:], _cover(filing)[1:], strict=True))
     return f'<filing{space} id="{filing.number}" {cover}>\n{lines}</filing>\n'
