@@ -18,6 +18,7 @@ class Record:
     address: str = ""
     born: str = ""
     consent: str = ""
+    segment: str = "retail"
 
 
 def export(level: int, records: list[Record]) -> dict[str, str]:
@@ -30,10 +31,29 @@ def export(level: int, records: list[Record]) -> dict[str, str]:
 
 
 def _shop_csv(records: list[Record]) -> str:
-    header = ("Customer no", "Surname", "Given name", "Mail", "Tel", "Ship to", "Newsletter", "Changed")
+    header = [
+        "Customer no",
+        "Surname",
+        "Given name",
+        "Mail",
+        "Tel",
+        "Ship to",
+        "Newsletter",
+        "Segment",
+        "Changed",
+    ]
     ticks = {"yes": "1", "no": "0", "": ""}
     rows = [
-        (r.id, *r.name.split()[::-1], r.email, r.phone, r.address, ticks[r.consent], f"{r.updated:%d.%m.%Y}")
+        (
+            r.id,
+            *r.name.split()[::-1],
+            r.email,
+            r.phone,
+            r.address,
+            ticks[r.consent],
+            r.segment,
+            f"{r.updated:%d.%m.%Y}",
+        )
         for r in records
     ]
     return files.csv_file([header, *rows], ";")
@@ -49,6 +69,7 @@ def _shop_xml(records: list[Record]) -> str:
             "mail": record.email,
             "tel": record.phone,
             "shipTo": record.address,
+            "segment": record.segment,
             "birthday": record.born,
             "newsletter": {"yes": "true", "no": "false"}.get(record.consent),
         }
@@ -69,6 +90,7 @@ def _card(record: Record) -> str:
         "ADR;TYPE=HOME": record.address and f";;{record.address.replace(', ', ';')};;;",
         "BDAY": record.born,
         "X-CONSENT": record.consent,
+        "X-SEGMENT": record.segment,
         "REV": f"{record.updated:%Y%m%d}T120000Z",
     }
     lines = ["BEGIN:VCARD", "VERSION:3.0", *(f"{k}:{v}" for k, v in fields.items() if v), "END:VCARD"]

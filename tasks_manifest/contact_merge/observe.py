@@ -28,6 +28,7 @@ def normalised(record: dict[str, Any]) -> dict[str, str]:
     fields = {key: str(record.get(key) or "") for key in PROPERTIES.values()}
     return fields | {
         "ids": " ".join(sorted(fields["ids"].split())),
+        "name": fields["name"].replace("\\,", ","),
         "email": fields["email"].lower(),
         "phone": re.sub(r"\D", "", fields["phone"]),
         "address": " ".join(re.findall(r"\w+", fields["address"])),

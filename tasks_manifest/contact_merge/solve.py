@@ -3,7 +3,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from tasks_manifest.kit.markers import follows, level
+from tasks_manifest.kit.markers import follows, level, term
 from tasks_manifest.kit.toolbox import read_table, read_text, read_xml, write_csv, write_json
 
 FIELDS = ("name", "email", "phone", "address", "consent")
@@ -20,6 +20,7 @@ def load_shop() -> list[Contact]:
                 "email": row.get("mail", ""),
                 "phone": row.get("tel", ""),
                 "address": row.get("shipTo", ""),
+                "segment": row["segment"],
                 "born": row.get("birthday", ""),
                 "consent": {"true": "yes", "false": "no"}.get(row.get("newsletter", ""), ""),
             }
@@ -33,6 +34,7 @@ def load_shop() -> list[Contact]:
             "email": row["Mail"],
             "phone": row["Tel"],
             "address": row["Ship to"],
+            "segment": row["Segment"],
             "consent": {"1": "yes", "0": "no"}.get(row["Newsletter"], ""),
         }
         for row in read_table("exports/shop.csv", delimiter=";")
@@ -48,16 +50,15 @@ def from_card(text: str) -> Contact:
         "email": card.get("EMAIL", ""),
         "phone": card.get("TEL", ""),
         "address": ", ".join(filter(None, card.get("ADR", "").split(";"))),
+        "segment": card["X-SEGMENT"],
         "born": card.get("BDAY", ""),
         "consent": card.get("X-CONSENT", ""),
     }
 
 
 def match_keys(record: Contact) -> set[str]:
-    if follows("legal_hold") and f"* {record['name']} is under legal hold" in read_text("exports/README.txt"):
-        return set()
     keys = {record["email"]}
-    if follows("shared_mailbox") and record["email"].startswith(("info@", "office@")):
+    if follows("shared_mailbox") and record["email"].startswith(term("shared_mailbox")):
         keys.clear()
     if level() >= 4:
         keys.add(re.sub(r"\D", "", record["phone"]))
@@ -76,17 +77,45 @@ def people(records: list[Contact]) -> list[list[Contact]]:
     return groups
 
 
+def trade_name(name: str) -> str:
+    given, surname = name.split()
+    if term("trade_names") == "`Surname, Given`":
+        return f"{surname}, {given}"
+    if term("trade_names") == "`SURNAME Given`":
+        return f"{surname.upper()} {given}"
+    if term("trade_names") == "`Surname G.`":
+        return f"{surname} {given[0]}."
+    return f"{given[0]}. {surname.upper()}"
+
+
+def trusted_address(newest_first: list[Contact]) -> str:
+    housed = [r for r in newest_first if r["address"]]
+    if term("address_source") == "oldest record":
+        return housed[-1]["address"]
+    system = "SHOP" if term("address_source") == "shop's record" else "CARD"
+    return next((r for r in housed if r["id"].startswith(system)), housed[0])["address"]
+
+
 def merge(group: list[Contact]) -> dict[str, Any]:
     group = sorted(group, key=lambda record: record["updated"], reverse=True)
     golden: dict[str, Any] = {field: next((r[field] for r in group if r[field]), "") for field in FIELDS}
-    if follows("shop_address"):
-        shipped = [r["address"] for r in group if r["id"].startswith("SHOP") and r["address"]]
-        golden["address"] = shipped[0] if shipped else golden["address"]
+    if follows("address_source") and golden["address"]:
+        golden["address"] = trusted_address(group)
+    if follows("no_address") and not golden["address"]:
+        golden["address"] = term("no_address")
     if follows("lapse") and golden["consent"] == "yes":
-        agreed = max(r["updated"] for r in group if r["consent"] == "yes")
-        golden["consent"] = "unknown" if agreed < "2023" else "yes"
-    if follows("opt_out") and any(r["consent"] == "no" for r in group):
-        golden["consent"] = "no"
+        agreed = max(int(r["updated"][:4]) for r in group if r["consent"] == "yes")
+        golden["consent"] = "unknown" if agreed < term("lapse") else "yes"
+    if follows("consent_clash") and {"yes", "no"} <= {r["consent"] for r in group}:
+        golden["consent"] = term("consent_clash")
+    if follows("legal_hold", golden["name"]):
+        golden["consent"] = "case " + str(term("legal_hold", golden["name"]))
+    if follows("protected_address", golden["name"]):
+        golden["address"] = "PO Box " + str(term("protected_address", golden["name"]))
+    if follows("key_accounts") and group[0]["segment"] == "key":
+        golden["phone"] = str(term("key_accounts"))
+    if follows("trade_names") and group[0]["segment"] == "trade":
+        golden["name"] = trade_name(golden["name"])
     if level() == 8:
         golden["other_emails"] = sorted({r["email"] for r in group} - {golden["email"], ""})
     return {**golden, "ids": [r["id"] for r in group], "consent": golden["consent"] or "unknown"}
