@@ -10,20 +10,12 @@ from tasks_manifest.kit.cast import Cast
 PLAN = """\
 # Control plan for turned parts, {company}
 
-| Step | Characteristic | Sample | Method | Reaction |
-|---|---|---|---|---|
-| 10 Sawing | Length | First piece | Rule | Reset the stop |
-| 20 Turning | Diameter | 5 pieces a lot [1] | Gauge [2], chart of individuals [3] | On a signal [4], stop |
-| 30 Release | Cpk | Monthly | Against the required value [5] | Call {manager}, {phone} |
+Questions go to {manager}, {phone}.
 
-[1] Lots of the status `trial` are left out of every figure and signal, as if they had never been made.
-Reworked lots count.
-[2] The hand gauge reads 0.04 mm too high. Subtract that from its readings first. The cmm needs no correction.
-[3] Sigma, for limits and Cpk alike, is the mean moving range (the absolute difference between consecutive
-readings, across lots too) divided by 1.128. We do not use the standard deviation.
-[4] A reading signals if it is beyond a control limit, or if it is the sixth or a later one in a row on the
-same side of the mean. No other test is used.
-[5] {strict} builds brakes from our parts, and requires a Cpk of 1.67 of them.
+- Every reading of every lot counts, as it was recorded.
+- Sigma, for limits and Cpk alike, is the mean moving range (the absolute difference between consecutive
+  readings that count, across lots too) divided by 1.128. We do not use the standard deviation.
+- A reading signals if it is beyond a control limit.
 """
 
 
@@ -42,6 +34,7 @@ class Lot:
 class Part:
     number: str
     customer: str
+    kind: str
     nominal: int
     """In micrometres. The limits are counted from it."""
     lower: int | None
@@ -53,14 +46,14 @@ class Part:
 
 
 def registers(parts: list[Part]) -> dict[str, str]:
-    specified = [(p.number, p.customer, p.mm(0), p.mm(p.lower), p.mm(p.upper)) for p in parts]
+    specified = [(p.number, p.customer, p.kind, p.mm(0), p.mm(p.lower), p.mm(p.upper)) for p in parts]
     made = [
         (lot.number, p.number, lot.day, lot.operator, lot.gauge, lot.status)
         for p in parts
         for lot in reversed(p.lots)
     ]
     return {
-        "parts.csv": files.csv_file([("part", "customer", "nominal", "lsl", "usl"), *specified]),
+        "parts.csv": files.csv_file([("part", "customer", "class", "nominal", "lsl", "usl"), *specified]),
         "lots.csv": files.csv_file([("lot", "part", "date", "operator", "gauge", "status"), *made]),
     }
 

@@ -1,70 +1,32 @@
 """Control limits, capability and out-of-control signals from a plant's measurement logs."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
-from itertools import pairwise
+from itertools import groupby, pairwise
 from random import Random
-from statistics import fmean, stdev
+from statistics import fmean
+from typing import Any
 
 from tasks_manifest.kit.cast import Cast
-from tasks_manifest.kit.spec import Check, Draft, Family, Rule, Value
+from tasks_manifest.kit.practice import Brief, Case, Terms
+from tasks_manifest.kit.spec import Check, Family, Problem, Value
 from tasks_manifest.process_control import documents
 from tasks_manifest.process_control.documents import Lot, Part
+from tasks_manifest.process_control.practices import PRACTICES
 
-RULES = (
-    Rule(
-        "moving_range",
-        check="spread",
-        prose="Estimate sigma as the mean moving range divided by 1.128, not as the standard deviation.",
-        code="def sigma(values):\n"
-        "    ranges = [abs(b - a) for a, b in zip(values, values[1:])]\n"
-        "    return sum(ranges) / len(ranges) / 1.128",
-        cue=r"moving.range|1\.128|\bmr.?bar",
-    ),
-    Rule(
-        "trial_lots",
-        check="readings_counted",
-        prose="Leave trial lots out of every figure, but keep reworked lots in.",
-        code="def counted(lots):\n    return [lot for lot in lots if lot['status'] != 'trial']",
-        cue=r"trial.*(\bout\b|exclu|ignor|drop|skip|not count)|(exclu|ignor|drop|skip|omit|leave|!=).*trial",
-    ),
-    Rule(
-        "runs",
-        check="signals",
-        prose="The sixth reading in a row on one side of the mean signals, as does each further one.",
-        code="def completes_run(sides):\n    return len(sides) >= 6 and len(set(sides[-6:])) == 1",
-        cue=r"\b(6|6th|six|sixth)\b.*(in a row|consecutive|side)|\b(runs?|consecutive|sides?)\b.*\b(6|six)\b",
-        since=2,
-    ),
-    Rule(
-        "strict_customer",
-        check="verdicts",
-        prose="A part for the safety-critical customer named in the control plan needs a Cpk of 1.67.",
-        code="def required_cpk(customer, strict_customer):\n"
-        "    return 1.67 if customer == strict_customer else 1.33",
-        cue=r"\b1\.67",
-        since=3,
-    ),
-    Rule(
-        "gauge_bias",
-        check="centre_lines",
-        prose="Subtract 0.04 mm from every reading that was taken with the hand gauge.",
-        code="def corrected(value, gauge):\n    return value - 0.04 if gauge == 'hand' else value",
-        cue=r"(hand|gauge).*(0\.04|\b40 ?(µ|um|micro))|(0\.04|\b40 ?(µ|um|micro)).*(hand|gauge)",
-        since=5,
-    ),
-)
 _INSTRUCTION = """\
-As the quality engineer of {company}, chart each part of `parts.csv` as individual values, the way this plant
-does. The readings are in `{readings}` and their lots in `lots.csv`. Readings follow each other by the lot's
-date, then by piece number. Lengths are in millimetres unless marked otherwise.{twist}
+As the quality engineer of {company}, chart each part of `parts.csv` as individual values, following
+`quality/control_plan.md`. The readings are in `{readings}` and their lots in `lots.csv`. Readings follow each
+other by the lot's date, then by piece number.
+Lengths are in millimetres unless marked otherwise.{twist}
 
 Report for each part:
 - `n`, the number of readings that count, and their `mean`;
 - `lcl` and `ucl`, the control limits, 3 sigma below and above the mean;
 - `cpk`, the distance from the mean to the nearer specification limit, divided by 3 sigma;
-- `capable`: `yes` if `cpk` reaches the required value, as a rule 1.33, and otherwise `no`;
-- `signals`: the readings that signal, such as those beyond a control limit, each named `LOT/PIECE`.
+- `capable`: `yes` if `cpk` reaches 1.33, and otherwise `no`;
+- `signals`: the readings that signal, each named `LOT/PIECE`.
   They stay in the statistics.
 
 Give lengths in millimetres. Round only what you report, to 4 decimals.
@@ -86,14 +48,14 @@ _TWISTS = {
     6: f"\nThe workbook has one sheet per part.{_ONE_SIDED}",
     7: _REPEATS,
     8: f"{_ONE_SIDED}{_REPEATS}\nThe limits are frozen: `n`, `mean`, sigma and `cpk` rest on the first two "
-    "lots that count of each part.\nLook for signals in all lots that count.",
+    "lots of each part.\nLook for signals in all lots.",
 }
 _PIECES = 5
 
 
 @dataclass(frozen=True)
 class Chart:
-    """True sizes in micrometres from nominal, of which the first `n` set the limits."""
+    """Sizes in micrometres from nominal, of which the first `n` set the limits."""
 
     sizes: tuple[int, ...]
     n: int
@@ -106,119 +68,130 @@ class Chart:
     def sigma(self) -> float:
         return fmean(abs(a - b) for a, b in pairwise(self.sizes[: self.n])) / 1.128
 
-    def outliers(self) -> set[int]:
-        return {i for i, size in enumerate(self.sizes) if abs(size - self.mean) > 3 * self.sigma}
+    def without(self, first: int) -> "Chart":
+        return Chart(self.sizes[first:], self.n - first)
 
-    def runs(self) -> set[int]:
-        sides = "".join("+" if size > self.mean else "-" for size in self.sizes)
-        return {i for i in range(len(sides)) if sides[: i + 1].endswith(("+" * 6, "-" * 6))}
+    def beyond(self, sigmas: float) -> set[int]:
+        mean, reach = self.mean, sigmas * self.sigma
+        return {i for i, size in enumerate(self.sizes) if abs(size - mean) > reach}
 
-    def is_clear(self) -> bool:
-        """No reading lies on a line, and the two usual estimates of sigma differ."""
-        lines = (self.mean - 3 * self.sigma, self.mean, self.mean + 3 * self.sigma)
-        nearest = min(abs(size - line) for size in self.sizes for line in lines)
-        return nearest > 0.4 and self.sigma > 15 and abs(self.sigma - stdev(self.sizes[: self.n])) > 1
+    def streaks(self) -> list[int]:
+        """Each reading's place in its run on one side of the mean."""
+        mean = self.mean
+        runs = groupby(size > mean for size in self.sizes)
+        return [place for _, run in runs for place, _ in enumerate(run, 1)]
+
+    def is_clear(self, outliers: int, run: bool) -> bool:
+        """It has just these features, and no reading is so near a line that rounding would matter."""
+        mean = self.mean
+        return (
+            [place for place in self.streaks() if place > 3] == [4, 5, 6, 7] * run
+            and 18 < self.sigma < (99 if outliers else 32)
+            and min(abs(size - mean) for size in self.sizes) > 0.4
+            and len(self.beyond(2.2)) == len(self.beyond(4)) == outliers
+        )
 
 
-def _chart(level: int, rng: Random, outlier: bool, run: bool) -> Chart:
+def _chart(level: int, rng: Random, outlier: bool, run: bool, setup: bool) -> Chart:
     while True:
         sizes = [rng.randint(-40, 40) for _ in range(3 * _PIECES)]
         if outlier:
-            sizes[rng.randint(10, 13)] = rng.choice([-1, 1]) * rng.randint(190, 240)
+            sizes[rng.randint(10, 13)] = rng.choice([-1, 1]) * rng.randint(260, 320)
+        if run:
+            start, side = rng.randint(4, 7), rng.choice([-1, 1])
+            sizes[start : start + 7] = [side * rng.randint(10, 50) for _ in range(7)]
         chart = Chart(tuple(sizes), _PIECES * (2 if level == 8 else 3))
-        if chart.is_clear() and (bool(chart.outliers()), bool(chart.runs())) == (outlier, run):
+        if all(chart.without(first).is_clear(outlier, run) for first in range(_PIECES if setup else 1)):
             return chart
 
 
-def _part(level: int, place: int, chart: Chart, customer: str, rng: Random, cast: Cast) -> Part:
-    start, operator = date(2025, level + 1, rng.randint(1, 9)), cast.person().name
-    batches = [(chart.sizes[i : i + _PIECES], "released") for i in range(0, len(chart.sizes), _PIECES)]
-    if place == 0:
-        batches[0] = (batches[0][0], "reworked")
-        batches.insert(1, (tuple(rng.randint(50, 140) for _ in range(_PIECES)), "trial"))
-    lots = []
-    for i, (sizes, status) in enumerate(batches):
-        by_hand = level >= 5 and (place, i) == (1, 1)
-        read = tuple(size + 40 * by_hand for size in sizes)
-        gauge = "hand" if by_hand else "cmm"
-        lots.append(Lot(cast.identifier("LOT"), start + timedelta(4 * i), operator, gauge, status, read))
-    # The strict customer's part and the first part both lie between the two required values.
-    near = 3 * chart.sigma * (1.5, rng.choice([1.1, 1.9]), 1.5)[place]
-    lower, upper = round(chart.mean - near - 60 * (place != 1)), round(chart.mean + near + 60 * (place == 1))
-    one_sided = level in (6, 8) and place == 1
-    nominal = rng.randrange(12, 80) * 1000
-    return Part(cast.identifier("PN"), customer, nominal, None if one_sided else lower, upper, tuple(lots))
+def _expected(level: int, part: Part, rule: str, term: Any) -> dict[str, Value]:
+    """`rule` is the one of which the part is a case, if the office has it."""
 
+    def under(name: str, plain: float = 0) -> Any:
+        return term if rule == name else plain
 
-def _expected(part: Part, chart: Chart, required: float) -> dict[str, Value]:
-    room = [abs(limit - chart.mean) for limit in (part.lower, part.upper) if limit is not None]
-    cpk = min(room) / 3 / chart.sigma
+    dropped = int(under("setup_pieces"))
+    names = [f"{lot.number}/{n}" for lot in part.lots for n in range(1, _PIECES + 1)][dropped:]
+    read = Chart(tuple(size for lot in part.lots for size in lot.read), _PIECES * (2 if level == 8 else 3))
+    chart = read.without(dropped)
+    mean, sigma, sigmas = chart.mean - 1000 * under("gauge_bias"), chart.sigma, under("prototype_limits", 3)
+    room = part.upper + 1000 * (under("concession") - under("coating")) - mean
+    cpk = (room if part.lower is None else min(room, mean - part.lower)) / 3 / sigma
+    required = term if rule in ("safety_parts", "waiver") else 1.33
+    in_runs = {i for i, place in enumerate(chart.streaks()) if rule == "runs" and place >= term}
     return {
         "n": chart.n,
-        "mean": (part.nominal + chart.mean) / 1000,
-        "lcl": (part.nominal + chart.mean - 3 * chart.sigma) / 1000,
-        "ucl": (part.nominal + chart.mean + 3 * chart.sigma) / 1000,
-        "cpk": cpk,
-        "capable": "yes" if cpk >= required else "no",
+        "mean": round((part.nominal + mean) / 1000, 4),
+        "lcl": round((part.nominal + mean - sigmas * sigma) / 1000, 4),
+        "ucl": round((part.nominal + mean + sigmas * sigma) / 1000, 4),
+        "cpk": round(min(cpk, under("cpk_cap", cpk)), 4),
+        "capable": term if rule == "rework" else "yes" if cpk >= required else "no",
+        "signals": " ".join(sorted(names[i] for i in chart.beyond(sigmas) | in_runs)),
     }
 
 
-# Each check's name, hint, parts and figures. The first part has the trial lot, the second the hand gauge.
-_GROUPS = (
-    ("readings_counted", "Look again at which lots belong on the chart.", slice(1), ("n", "mean")),
-    ("centre_lines", "Look again at the readings and how they were taken.", slice(1, 3), ("n", "mean")),
-    ("spread", "Look again at how this plant estimates sigma.", slice(3), ("lcl", "ucl", "cpk")),
-    ("verdicts", "Look again at what is required of each part.", slice(3), ("capable",)),
-)
+def _parts(level: int, rng: Random, cast: Cast, brief: Brief) -> dict[str, list[Part]]:
+    """By the rule of which they are cases. The plain ones have none."""
 
-
-def _checks(charted: list[tuple[Part, Chart]], strict: str) -> list[Check]:
-    figures = {p.number: _expected(p, chart, 1.67 if p.customer == strict else 1.33) for p, chart in charted}
-    signals = {}
-    for part, chart in charted:
-        lots = [lot.number for lot in part.lots if lot.status != "trial"]
-        for i in sorted(chart.outliers() | chart.runs()):
-            signals[f"{part.number} {lots[i // _PIECES]}/{i % _PIECES + 1}"] = True
-    return [
-        *(
-            Check(
-                name,
-                hint,
-                "figures",
-                {
-                    f"{part} {field}": figures[part][field]
-                    for part in list(figures)[parts]
-                    for field in fields
-                },
-                tolerance=2e-4,
+    def part(
+        cpk: float,
+        kind: str = "standard",
+        customer: str = "",
+        *,
+        gauge: str = "cmm",
+        status: str = "released",
+        outlier: bool = False,
+        run: bool = False,
+    ) -> Part:
+        chart = _chart(level, rng, outlier, run, setup=status == "setup")
+        start, operator = date(2025, level + 1, rng.randint(1, 9)), cast.person().name
+        marked = rng.randrange(3) if status == "reworked" else 0
+        lots = tuple(
+            Lot(
+                cast.identifier("LOT"),
+                start + timedelta(4 * i),
+                operator,
+                gauge,
+                status if i == marked else "released",
+                chart.sizes[i * _PIECES : (i + 1) * _PIECES],
             )
-            for name, hint, parts, fields in _GROUPS
-        ),
-        Check("signals", "Look again at what counts as a signal here.", "signals", signals, whole=True),
-        Check(
-            "every_part_once", "Compare with the list of parts.", "listed", dict.fromkeys(figures, True), True
-        ),
-    ]
-
-
-def generate(level: int, rng: Random, cast: Cast) -> Draft:
-    company, strict, manager = (
-        cast.standing.organisation(),
-        cast.standing.organisation(),
-        cast.standing.person(),
-    )
-    charted = []
-    for place in range(2 if level < 3 else 3):
-        chart = _chart(level, rng, outlier=place == 0, run=place == 1 and level >= 2)
-        charted.append(
-            (_part(level, place, chart, strict if place == 2 else cast.organisation(), rng, cast), chart)
+            for i in range(3)
         )
-    parts = [part for part, _ in charted]
+        # The upper limit is the nearer one, also after a concession.
+        near, nominal = 3 * chart.sigma * cpk, rng.randrange(12, 80) * 1000
+        lower, upper = round(chart.mean - near - 60), round(chart.mean + near)
+        return Part(cast.identifier("PN"), customer or cast.organisation(), kind, nominal, lower, upper, lots)
+
+    def two(kind: str = "standard", customer: str = "", **marks: Any) -> list[Part]:
+        return [part(cpk, kind, customer, **marks) for cpk in (1.1, 1.5)]
+
+    makers: dict[str, Callable[[], list[Part]]] = {
+        "gauge_bias": lambda: two(gauge="hand"),
+        "setup_pieces": lambda: two(status="setup"),
+        "runs": lambda: two(run=True),
+        "safety_parts": lambda: [part(cpk, "safety") for cpk in (1.375, 1.525, 1.675, 1.825, 1.975)],
+        "prototype_limits": lambda: two("prototype"),
+        "coating": lambda: two("coated"),
+        "rework": lambda: two(status="reworked"),
+        "cpk_cap": lambda: [part(5.1), part(6.4)],
+        "concession": lambda: two(customer=brief.party("concession")),
+        "waiver": lambda: [
+            part(cpk, customer=brief.party("waiver")) for cpk in (0.6, 0.775, 0.95, 1.125, 1.28)
+        ],
+    }
+    far = part(rng.choice([0.9, 1.6]))
+    other = replace(far, lower=None) if level in (6, 8) else replace(far, upper=far.upper + 120)
+    return {"": [part(1.5, outlier=True), other], **{rule: makers[rule]() for rule in brief.exercised}}
+
+
+def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
+    company, manager = cast.standing.organisation(), cast.standing.person()
+    groups = _parts(level, rng, cast, brief)
+    parts = [part for group in groups.values() for part in group]
     rng.shuffle(parts)
     readings = documents.readings(level, parts, rng, cast)
-    plan = documents.PLAN.format(
-        company=company, strict=strict, manager=manager.name, phone=cast.standing.phone(manager)
-    )
+    plan = documents.PLAN.format(company=company, manager=manager.name, phone=cast.standing.phone(manager))
     instruction = _INSTRUCTION.format(
         company=company,
         readings="reports/" if level == 4 else next(iter(readings)),
@@ -226,10 +199,33 @@ def generate(level: int, rng: Random, cast: Cast) -> Draft:
         output=_AS_JSON if level in (4, 7, 8) else _AS_TABLE,
     )
     sources = {**documents.registers(parts), **readings, "quality/control_plan.md": plan}
-    return Draft(instruction, sources, _checks(charted, strict))
+
+    def checks(terms: Terms) -> list[Check]:
+        figures = {
+            f"{part.number} {field}": value
+            for rule, group in groups.items()
+            for part in group
+            for field, value in _expected(
+                level, part, rule if terms.get(rule) else "", terms.get(rule)
+            ).items()
+        }
+        listed = {part.number: True for part in parts}
+        return [
+            Check(
+                "charts",
+                "Look again at the readings and the control plan.",
+                "figures",
+                figures,
+                tolerance=2e-4,
+            ),
+            Check("every_part_once", "Compare with the list of parts.", "listed", listed, whole=True),
+        ]
+
+    cases = [Case(rule, part.number, part.customer) for rule in brief.exercised for part in groups[rule]]
+    return Problem(instruction, sources, checks, cases)
 
 
-FAMILY = Family(
+FAMILY = Family.unwritten(
     title="Process control charts",
     purpose="compute control limits, capability indices and signals from measurement logs",
     tasks=(
@@ -242,6 +238,6 @@ FAMILY = Family(
         "repeat_measurements",
         "frozen_limits",
     ),
-    rules=RULES,
-    generate=generate,
+    practices=PRACTICES,
+    pose=pose,
 )
