@@ -32,9 +32,11 @@ def observe() -> Sections:
             if getattr(shape, "has_table", False)
             for row in shape.table.rows
         ]
-        places.append((key, place))
-        sections["titles"][key] = slide.shapes.title.text
-        sections["notes"][key] = slide.notes_slide.notes_text_frame.text if slide.has_notes_slide else ""
+        places.append((f"{key} place", place))
+        sections["titles"][f"{key} title"] = slide.shapes.title.text
+        sections["notes"][f"{key} notes"] = (
+            slide.notes_slide.notes_text_frame.text if slide.has_notes_slide else ""
+        )
         sections["rest"][f"{key} text"] = "\n".join(text for text in texts if text != f"Ref {key}")
         sections["rest"][f"{key} rows"] = len(rows)
         sections["rest"][f"{key} bold"] = sum(is_bold(cell) for row in rows for cell in row)
