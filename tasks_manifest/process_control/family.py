@@ -101,8 +101,15 @@ def _chart(level: int, rng: Random, outlier: bool, run: bool, setup: bool) -> Ch
             start, side = rng.randint(4, 7), rng.choice([-1, 1])
             sizes[start : start + 7] = [side * rng.randint(10, 50) for _ in range(7)]
         chart = Chart(tuple(sizes), _PIECES * (2 if level == 8 else 3))
-        if all(chart.without(first).is_clear(outlier, run) for first in range(_PIECES if setup else 1)):
+        charts = [chart.without(first) for first in range(_PIECES if setup else 1)]
+        if all(one.is_clear(outlier, run) for one in charts) and _are_distinct(charts):
             return chart
+
+
+def _are_distinct(charts: list[Chart]) -> bool:
+    """No line of one lies within the verifier's tolerance of the same line of another."""
+    lines = (sorted(chart.mean + sigmas * chart.sigma for chart in charts) for sigmas in (-3, 0, 3))
+    return all(high - low > 0.4 for line in lines for low, high in pairwise(line))
 
 
 def _expected(level: int, part: Part, rule: str, term: Any) -> dict[str, Value]:
