@@ -86,9 +86,12 @@ def _unsettled(
     def answer(sections: Any, place: dict[str, Any]) -> Any:
         return sections.get(place["section"], {}).get(place["key"])
 
+    def is_right(sections: Any, place: dict[str, Any]) -> bool:
+        return grade.agrees(answer(sections, place), place["right"], place["tolerance"])
+
     def fits(sections: Any, place: dict[str, Any]) -> bool:
-        if grade.correction(place) in said[:FEEDBACK_CHARACTERS]:
-            return grade.agrees(answer(sections, place), place["right"], place["tolerance"])
+        if is_right(given, place) or grade.correction(place) in said[:FEEDBACK_CHARACTERS]:
+            return is_right(sections, place)
         return bool(answer(sections, place) == answer(given, place))
 
     left = [
