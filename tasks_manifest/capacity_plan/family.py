@@ -15,7 +15,7 @@ from tasks_manifest.kit.spec import Check, Family, Problem
 _INSTRUCTION = """\
 As the production planner of {company}, plan the six weeks from Monday {start}. The orders
 are in `{orders}`, the products in `products.csv`, and the holidays in `{holidays}`.
-A line works 16 regular hours a day from Monday to Friday, and none on any day in that list.{twist}
+A line works 16 regular hours a day from Monday to Friday, and none on any of those holidays.{twist}
 
 Work out for each week, in hours:
 - `load`: the run time and the changeover time of the orders that are due in it (Monday to Sunday). Every

@@ -97,7 +97,7 @@ def _pages(
         pages.append(
             replace(page(f"Revenue in {region}", "", "Thank the internal sales team.", aside), accounts=local)
         )
-    cases = {
+    cases: dict[str, list[tuple[str, ...]]] = {
         "backup_titles": [
             ("Backup on how we count", "Figures are net of refunds."),
             ("Backup data for each KPI", "Definitions are those of last year."),
