@@ -110,18 +110,22 @@ class Office:
         ring, count = self._shuffled(self._ordinary, "met", self.seat // KINDS), len(self._ordinary)
         start = self.seat % KINDS * count // KINDS
         met = (ring * 2)[start : start + round(MET * count)] + [p for p in self.family.practices if p.party]
-        rng = self._rng("schedule", self.seat)
+        rng, opening = self._rng("schedule", self.seat), self.family.per_task[0]
+        # New rules keep coming until the end. Met all at once, none could have been heard of from a peer.
+        later = range(2, len(self.family.tasks) + 1)
         for _ in range(10_000):
-            due = (
-                [p.name for p in met if p.since <= level] for level in range(1, len(self.family.tasks) + 1)
-            )
-            drawn = [
-                tuple(rng.sample(names, min(wanted, len(names))))
-                for names, wanted in zip(due, self.family.per_task, strict=True)
-            ]
-            if len({name for names in drawn for name in names}) == len(met):
-                return drawn
-        raise ValueError(f"the tasks of {self.family.title} have no room for {len(met)} practices")
+            levels = [1] * opening + rng.sample(later, len(later)) * len(met)
+            first = dict(zip(rng.sample(met, len(met)), levels, strict=False))
+            if all(practice.since <= level for practice, level in first.items()):
+                break
+        else:
+            raise ValueError(f"too many practices of {self.family.title} have a late `since`")
+        drawn = []
+        for level, wanted in enumerate(self.family.per_task, 1):
+            new = [practice.name for practice in met if first[practice] == level]
+            known = [practice.name for practice in met if first[practice] < level]
+            drawn.append((*new, *rng.sample(known, max(0, min(wanted - len(new), len(known))))))
+        return drawn
 
     def _shuffled(self, practices: tuple[Practice, ...], *about: object) -> list[Practice]:
         return self._rng(*about).sample(practices, len(practices))
