@@ -1,7 +1,7 @@
 """The report in a terminal: a short summary, or every table."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from tabulate import tabulate
@@ -44,13 +44,18 @@ def _main_tables(analysis: Analysis) -> Iterator[str]:
     tables, problems = analysis.tables, analysis.tables["problems"]
     evolvers = {arm.evolver for arm in analysis.pool.arms}
     leakage, more = tables["leakage_in_brief"], len(problems.shown) - PROBLEMS
+    subject = verdict.subject(analysis)
+
+    def about(line: Worded) -> bool:
+        return subject is not None and line["Setting"].partition(" over ")[0] == subject.label
+
     chosen = [
         *([(tables["overview"], [])] if len(evolvers) > 1 else []),
         (tables["reward"], []),
         (tables["exam"], []),
-        *(_gains(tables[name], verdict.subject(analysis)) for name in ("comparison", "contrasts")),
-        (tables["attained"], []),
-        (tables["knowledge"], []),
+        *(_gains(tables[name], subject) for name in ("comparison", "contrasts")),
+        (_only(tables["attained"], lambda line: about(line) or line["Phase"] == "exam"), []),
+        (_only(tables["knowledge"], about), []),
         (leakage, [leakage.caption]),
         (replace(problems, shown=problems.shown[:PROBLEMS]), [f"report.md names {more} more."] * (more > 0)),
     ]
@@ -60,6 +65,10 @@ def _main_tables(analysis: Analysis) -> Iterator[str]:
     remarks = [*health.troubles(tables["health"]), *(row["note"] for row in tables["notes"].rows)]
     if remarks:
         yield "\n".join([plain(analysis.titled("Health and notes")), *map(_bullet, remarks)])
+
+
+def _only(table: Table, keep: Callable[[Worded], bool]) -> Table:
+    return replace(table, shown=list(filter(keep, table.shown)))
 
 
 def _gains(table: Table, subject: Arm | None) -> tuple[Table, list[str]]:

@@ -53,11 +53,14 @@ class Plan(Frozen):
     def covered_by(self, record: CellRecord) -> "Plan":
         """The part that a complete record holds."""
         ids = [client.id for client in record.clients]
+        last = {trial.client: trial.round for trial in record.trials}
+        # Only clients that learn alone can have gone unequally far.
+        ends = {client: record.rounds if self.setting.server else last.get(client, 0) for client in ids}
         exams = {client: sum(trial.client == client for trial in record.exam) for client in ids}
         return Plan(
             setting=self.setting,
             clients=record.clients,
-            tasks={client: tuple(t.task for t in record.trials if t.client == client) for client in ids},
+            tasks={client: self.tasks.get(client, ())[:end] for client, end in ends.items()},
             exams={client: count for client, count in exams.items() if count},
             handbooks={client: book for client, book in self.handbooks.items() if client in ids},
         )

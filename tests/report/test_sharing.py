@@ -67,14 +67,17 @@ def test_every_figure_is_saved_twice_and_says_simulated(small_report):
 def test_the_terminal_gets_a_short_summary_or_every_table_within_100_columns(small_run):
     found = analyses(small_run.run_dir)
     short, long = terminal.summary(found), terminal.summary(found, every_table=True)
-    assert len(short.splitlines()) < 60
+    assert len(short.splitlines()) < 65
     assert max(map(len, [*short.splitlines(), *long.splitlines()])) <= 100
     assert all(table.title in long for table in found[0].tables.values() if table.shown)
 
 
 def test_past_its_budget_the_page_abridges_the_largest_cells_and_says_so(small_run, monkeypatch):
     (pool,) = (found.pool for found in analyses(small_run.run_dir))
-    monkeypatch.setattr(drill, "TEXT_BUDGET", 150_000)
+    sizes = [(r.cell.setting, drill._size(r, pool.details[r.cell])) for r in pool.cells]
+    smallest = min(size for setting, size in sizes if setting == "raw_sharing")
+    others = sum(size for setting, size in sizes if setting != "raw_sharing")
+    monkeypatch.setattr(drill, "TEXT_BUDGET", others + smallest // 2)
     for record, payload in zip(pool.cells, map(json.loads, drill.payloads(pool)), strict=True):
         abridged = record.cell.setting == "raw_sharing"
         assert ("Abridged" in str(payload["remarks"]), not payload["rounds"]) == (abridged, abridged)

@@ -23,11 +23,12 @@ from tests.sweeps import resolved, rows, run, sweep_of
 from tests.tasks.samples import WITHOUT_IMAGE, task_folder
 
 SETTINGS = ("alone_with_notes", "private_notes", "oracle")
+FAMILY = "fund_holdings"
 
 
 @pytest.fixture(scope="module")
 def noted(shared_tmp, tmp_path_factory):
-    sweep = sweep_of(shared_tmp / "noted", *SETTINGS, rounds=4, exam=2)
+    sweep = sweep_of(shared_tmp / "noted", *SETTINGS, families=(FAMILY,), rounds=4, exam=2)
     run(sweep)
     folder = shutil.copytree(sweep.run_dir, tmp_path_factory.mktemp("noted") / "run")
     report.write([folder])
@@ -35,7 +36,7 @@ def noted(shared_tmp, tmp_path_factory):
 
 
 def cell(run, setting):
-    return run.cell(Cell(setting=setting, family="invoice_audit", seed=0))
+    return run.cell(Cell(setting=setting, family=FAMILY, seed=0))
 
 
 def text_of(store, pattern):
@@ -63,13 +64,13 @@ def test_the_oracle_holds_each_offices_own_handbook_and_learns_nothing(noted):
     store = cell(noted, "oracle")
     for client in store.record().clients:
         [book] = store.get("plan", Plan).library(client.id).files.values()
-        rulings = tasks.families()["invoice_audit"].office(0, client.seat).rulings.values()
+        rulings = tasks.families()[FAMILY].office(0, client.seat).rulings.values()
         assert [r.prose in book for r in rulings] == [r.term is not None for r in rulings]
     assert {(t.patch, t.skills_opened) for t in store.record().trials} == {("none", 1)}
 
 
 def test_the_exam_is_in_no_leakage_rate_no_reward_and_no_cost_of_the_method(noted, tmp_path):
-    [plain] = run(sweep_of(tmp_path, "oracle", rounds=4))
+    [plain] = run(sweep_of(tmp_path, "oracle", families=(FAMILY,), rounds=4))
     examined = cell(noted, "oracle").record()
     assert (len(plain.exam), len(examined.exam)) == (0, 6)
     assert (plain.trials, plain.audit) == (examined.trials, examined.audit)

@@ -121,17 +121,17 @@ def test_a_perfect_backbone_passes_exactly_the_tasks_that_the_ceilings_say(recor
 
 
 def test_the_ceilings_wait_for_the_sync(records):
-    late = records(config.settings()["hetero_cc"].model_copy(update={"name": "late", "sync": 3}))
-    assert ceiling(late, "together") != ceiling(records("hetero_cc"), "together")
-    assert all(
-        most or not passed for passed, most in zip(passes(late), ceiling(late, "together"), strict=True)
-    )
+    late = records(config.settings()["hetero_cc"].model_copy(update={"name": "late", "sync": "end"}))
+    assert passes(late) == ceiling(late, "together") != ceiling(records("hetero_cc"), "together")
 
 
 def test_examples_teach_all_that_explanations_do_and_hints_less(records):
-    alone = Setting(name="alone", clients=1)
-    explained, examples, hints = (passes(records(alone, feedback=level)) for level in get_args(Feedback))
-    assert explained == examples and sum(hints) < sum(examples)
+    def right(feedback):
+        [record] = records(Setting(name="alone", clients=1), feedback=feedback, exam=5)
+        return {rule.name for trial in record.exam for rule in trial.rules if rule.right}
+
+    explained, examples, hints = map(right, get_args(Feedback))
+    assert explained == examples > hints
 
 
 def test_peers_rules_do_harm_where_offices_disagree(records):
