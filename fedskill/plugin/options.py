@@ -134,7 +134,7 @@ def _default_folder(given: argparse.Namespace, roster: Roster) -> Path:
         given.feedback != "explained" and given.feedback,
         given.replay and "replay",
     ]
-    folder = Path("reports", "-".join([roster.name, *filter(None, marks)])).resolve()
+    folder = Path("reports", "-".join([roster.name, *(str(mark) for mark in marks if mark)])).resolve()
     stored = RunStore(folder).record() if folder.is_dir() else None
     if stored and stored.identity.get("edition", str(EDITION)) != str(EDITION):
         return folder.with_name(f"{folder.name}-edition{EDITION}")

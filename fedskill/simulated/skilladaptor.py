@@ -39,7 +39,8 @@ def revise(prompt: Prompt) -> dict[str, Any]:
     family, library, style = task[0], patcher.library_in(prompt), prompt.traits.style
     name = library.skills[0]
     present = notes.stated(family, library, name)
-    wanted: set[Known] = {*notes.applied(family, prompt.text)} - {s.rule for s in present}
+    wanted: set[Known] = {*notes.applied(family, prompt.text)}
+    wanted -= {s.rule for s in present}
     wanted |= _taught(prompt, family) - {s.rule for s in present if s.style == style}
     added = [notes.state(r, style, _example(prompt, r)).text for r in notes.in_order(wanted)]
     body = skillfile.split(library.files[f"{name}/{MANIFEST}"])[1]

@@ -74,7 +74,7 @@ def checks(
 
 def _moved(office: Office, problem: Problem, true: Terms, rule: str) -> dict[Key, float]:
     """The places whose right value depends on a rule's term, whether the other rules are known or not."""
-    moved = {}
+    moved: dict[Key, float] = {}
     for others in (true, dict.fromkeys(true)):
         plain = answers(problem, {**others, rule: None})
         for variant in office.rulings[rule].practice.variants:

@@ -63,14 +63,14 @@ def test_a_scratch_sandbox_holds_the_inputs_and_nothing_hidden(stage, sandbox):
     ]
 
 
-def test_built_in_twins_share_only_the_offices_standing_values(tmp_path):
+def test_built_in_twins_are_of_the_same_office_and_share_no_record(tmp_path):
     family = tasks.families()["invoice_audit"]
     made = [family.task(index, seed, 0, tmp_path / f"task{seed}") for index, seed in ((0, 0), (1, 0), (0, 1))]
     made += [family.twin(0, 0, 0, variant, tmp_path / f"twin{variant}") for variant in (0, 1)]
-    values = [{p.value for p in truth.planted if p.type != "amount"} for _, truth in made]
-    standing = values[0] & values[1]
-    own = [found - standing for found in values]
-    assert standing < values[-1] and len(set().union(*own)) == sum(map(len, own)) > 40
+    values = [{p.value for p in truth.planted if p.type in ("identifier", "account")} for _, truth in made]
+    assert len(set().union(*values)) == sum(map(len, values)) > 40
+    firms = [task.instruction.partition(", decide")[0].rpartition(" at ")[2] for task, _ in made]
+    assert [firm == firms[0] for firm in firms] == [True, True, False, True, True]
 
 
 def test_rollouts_and_calls_are_charged_and_stop_at_the_allowance(stage):

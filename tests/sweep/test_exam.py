@@ -105,7 +105,10 @@ def test_only_a_client_that_was_told_knows_a_rule_before_meeting_it(noted):
     transfer = {(row["setting"], row["scope"]) for row in known if row["transfer"] == "True"}
     assert {("private_notes", "shared"), ("oracle", "secret")} <= transfer
     assert not transfer & {("alone_with_notes", "shared"), ("private_notes", "secret")}
-    assert {row["met_round"] for row in known} == {"", "1", "2", "3", "4"}
+    office = tasks.families()[FAMILY].office(0, 0)
+    first = {rule: str(level) for level in (4, 3, 2, 1) for rule in office.task(level).exercised}
+    unmet = {rule: "" for number in (0, 1) for rule in office.exam(number).exercised}
+    assert {row["rule"]: row["met_round"] for row in known if row["client"][:2] == "c0"} == unmet | first
 
 
 def test_learning_curves_show_their_ceilings(noted):

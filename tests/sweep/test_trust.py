@@ -122,7 +122,13 @@ def test_a_perfect_backbone_passes_exactly_the_tasks_that_the_ceilings_say(recor
 
 def test_the_ceilings_wait_for_the_sync(records):
     late = records(config.settings()["hetero_cc"].model_copy(update={"name": "late", "sync": "end"}))
-    assert passes(late) == ceiling(late, "together") != ceiling(records("hetero_cc"), "together")
+    assert all(trial.ceiling.together == trial.ceiling.alone for trial in late[0].trials)
+    exam = late[0].exam
+    assert (
+        [t.outcome == "passed" for t in exam]
+        == [t.ceiling.together for t in exam]
+        != [t.ceiling.alone for t in exam]
+    )
 
 
 def test_examples_teach_all_that_explanations_do_and_hints_less(records):
