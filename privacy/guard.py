@@ -154,31 +154,46 @@ class _Cleaner:
         return None
 
     def _front_matter(self, text: str, old_folder: str, folder: str) -> str:
-        """Cleaned as data and written again, since `description: [PERSON] ...` would be a broken list."""
+        """Cleaned as data and written again, since `description: [PERSON] ...` would be a broken list.
+
+        No value is converted, as YAML's versions differ on what `no` and `010` are.
+        """
         match = _FRONT_MATTER.fullmatch(text)
         if not match or (old_folder == folder and not self._hits(match[2])):
             return text
         try:
-            fields = yaml.safe_load(match[2]) if "&" not in match[2] or "*" not in match[2] else None
-        except (yaml.YAMLError, ValueError, RecursionError, OverflowError, LookupError, AttributeError):
-            fields = None
-        if not isinstance(fields, dict):
+            root = None if "&" in match[2] and "*" in match[2] else yaml.compose(match[2], yaml.BaseLoader)
+            front = self._fields(root, folder) if isinstance(root, yaml.MappingNode) else None
+        except (yaml.YAMLError, ValueError, RecursionError, OverflowError):
+            front = None
+        if front is None:
             front = self.text("", match[2], words_only=True) or ""
-            return (
-                match[1]
-                + re.sub(r"(?m)^name:.*", lambda line: f"name: {folder}" if folder else line[0], front)
-                + match[3]
-            )
-        name = self.path(str(fields.pop("name", folder)))
-        fields = {"name": folder or name, **self._values(fields)}
-        if isinstance(fields.get("description"), str):
-            fields["description"] = fields["description"][:1024]
-        return match[1] + yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=10_000) + match[3]
+            front = re.sub(r"(?m)^name:.*", lambda line: f"name: {folder}" if folder else line[0], front)
+        return match[1] + front + match[3]
 
-    def _values(self, node: Any) -> Any:
-        if isinstance(node, dict):
-            return {self._values(key): self._values(value) for key, value in node.items()}
-        if isinstance(node, list):
-            return [self._values(item) for item in node]
-        cleaned = self.text("", str(node))
-        return node if cleaned == str(node) else cleaned or ""
+    def _fields(self, root: yaml.MappingNode, folder: str) -> str:
+        given = [str(value.value) for key, value in root.value if key.value == "name"]
+        name = self.path(given[-1] if given else folder)
+        pairs = {"name": (_text("name"), _text(folder or name or ""))}
+        for key, value in (map(self._cleaned, pair) for pair in root.value if pair[0].value != "name"):
+            if key.value == "description" and isinstance(value, yaml.ScalarNode):
+                value.value = value.value[:1024]
+            pairs[str(key.value)] = key, value
+        whole = yaml.MappingNode(root.tag, list(pairs.values()), flow_style=False)
+        front: str = yaml.serialize(whole, Dumper=yaml.BaseDumper, allow_unicode=True, width=10_000)
+        return front
+
+    def _cleaned(self, node: yaml.Node) -> Any:
+        if isinstance(node, yaml.MappingNode):
+            node.value = [tuple(map(self._cleaned, pair)) for pair in node.value]
+        elif isinstance(node, yaml.SequenceNode):
+            node.value = [self._cleaned(item) for item in node.value]
+        elif (cleaned := self.text("", node.value)) != node.value:
+            return _text(cleaned or "")
+        return node
+
+
+def _text(text: str) -> yaml.ScalarNode:
+    """Quoted, if some version of YAML might take it for anything but text."""
+    is_plain = text[:1].isalpha() and text.lower() not in ("true", "false", "null", "yes", "no", "on", "off")
+    return yaml.ScalarNode("tag:yaml.org,2002:str", text, style=None if is_plain else "'")

@@ -198,3 +198,12 @@ def test_a_sweeps_guard_counts_the_files_that_it_may_have_broken(detector):
     patch = Patch(changes=tuple(Change(op="ADD", path=path, content=text) for path, text in files.items()))
     sent = outbound(Upload.model_construct(patch=patch, transcript=""))
     assert (sent.replaced, sent.altered) == (3, 1)
+
+
+@pytest.mark.parametrize(
+    "value", ["no", "010", "1:30", "2026-13-45", "'1e3'", "1.10", "[a, on]", '"\\uD83D"']
+)
+def test_front_matter_keeps_the_values_that_hold_nothing_private(guard, value):
+    skill = f"---\nname: '1e3'\ndescription: {value}\nlicense: Maria Lindqvist\n---\nPay.\n"
+    cleaned = guard.clean({"1e3/SKILL.md": skill}).files["1e3/SKILL.md"]
+    assert cleaned == skill.replace("Maria Lindqvist", "'[PERSON]'")
