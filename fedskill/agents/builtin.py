@@ -71,6 +71,8 @@ class _Loop:
                     return "context overflow"
                 self.job.model.forget(MAX_REPEATS)
                 raise limits.no_room(self.job.model.spec) from None
+            if reply is None:
+                return "stuck"
             calls = self._act(reply, turn)
             wishes.append([call.arguments for call in calls])
             if time.monotonic() >= self.deadline:
@@ -83,17 +85,26 @@ class _Loop:
                 return "finished"
         return "turn limit"
 
-    def _whole_reply(self, turn: int) -> Reply:
-        """One that the output limit cut off runs nothing, and costs no turn."""
+    def _whole_reply(self, turn: int) -> Reply | None:
+        """One that the output limit cut off runs nothing, and costs no turn. `None` if no limit would do."""
         model = self.job.model
-        for _ in range(MAX_REPEATS):
-            reply = model.complete(self.messages, tools=[*map(actions.tool, self.tools)] or None)
+        cut: list[Reply] = []
+        for asked in range(1, MAX_REPEATS + 1):  # noqa: B007 - read after the loop
+            try:
+                reply = model.complete(self.messages, tools=[*map(actions.tool, self.tools)] or None)
+            except ContextOverflow:
+                if cut and (cut[-1].usage.completion_tokens or 0) >= model.spec.reply_tokens:
+                    break  # It is the cut reply that filled the context.
+                raise
             self.deadline += reply.waited
             if not reply.truncated:
                 return reply
+            cut.append(reply)
             self._act(reply.model_copy(update={"calls": ()}), turn)
             self._say("user", "Your reply was cut off, so nothing ran. Send a shorter one.")
-        model.forget(MAX_REPEATS)
+        if all(limits.is_endless(reply, model.spec) for reply in cut):
+            return None
+        model.forget(asked)
         raise limits.cut_replies(model.spec)
 
     def _say(self, role: str, text: str) -> None:

@@ -123,7 +123,7 @@ class Relay:
             except ContextOverflow as overflow:
                 raise overflow if self._has_acted else limits.no_room(spec) from None
             if reply.truncated and (has_tools or True not in self._setbacks):
-                setback = limits.cut_replies(spec)
+                setback = None if limits.is_endless(reply, spec) else limits.cut_replies(spec)
         elif isinstance(setback, ContextOverflow) and not self._has_acted:
             setback = limits.no_room(spec)
         self._setbacks |= {False: None, has_tools: setback}

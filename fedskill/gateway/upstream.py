@@ -14,7 +14,7 @@ import httpx
 from fedskill.errors import FedskillError, Halt
 from fedskill.gateway.wires.base import Json, Wire
 from fedskill.llm import Reply, Transient, classify, limits
-from fedskill.llm.faults import error_in
+from fedskill.llm.faults import error_in, paid_for
 from fedskill.llm.messages import safe
 from fedskill.values.roster import ModelSpec
 from fedskill.values.usage import UNCOUNTED
@@ -56,18 +56,18 @@ class Upstream:
         response, body = limits.in_time(spec, lambda: self._fetch(request, headers))
         if len(key := self._wire.key(spec) or "") >= _SHORTEST_SECRET:
             body = body.replace(key.encode(), b"[key]")
+        sent = request | {"key": key}  # A part of it is masked too.
         status, kind = response.status_code, response.headers.get("content-type", "application/json")
         fault: FedskillError | None
         if status != 200:
-            fault = classify(status, body, response.headers, spec.model, sent=request, host=spec.provider)
+            fault = classify(status, body, response.headers, spec.model, sent=sent, host=spec.provider)
         else:
             # Whatever has begun to arrive is billed, though its counts may never come.
             billed = UNCOUNTED if re.search(rb"^(data|\s*\{)", body, re.MULTILINE) else None
             try:
                 body, events = self._read(body)
                 errors = (
-                    error_in(e.get("response", e), spec.model, sent=request, host=spec.provider)
-                    for e in events
+                    error_in(e.get("response", e), spec.model, sent=sent, host=spec.provider) for e in events
                 )
                 if not (fault := next(filter(None, errors), None)):
                     reply = self._wire.reply(events, spec)
@@ -76,10 +76,10 @@ class Upstream:
                             f"{spec.model}: a reply that was cut short or not streamed", usage=billed
                         )
                     return Answer(status, body, kind, reply)
+                if len(events) > 2 or any(e.get("response", e).get("usage") for e in events):
+                    fault = paid_for(fault, UNCOUNTED)
             except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
                 raise Transient(f"{spec.model}: a reply that cannot be read", usage=billed) from None
-            if isinstance(fault, Transient) and len(events) > 2:
-                fault.usage = billed
         if isinstance(fault, Transient | Halt):
             raise fault
         return Answer(status, body, kind, rejection=fault)

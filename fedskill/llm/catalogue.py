@@ -12,7 +12,7 @@ Entry = Mapping[str, Any]
 
 def entry(spec: ModelSpec, listed: Mapping[str, Entry]) -> Entry:
     """Its provider's. The maker's says nothing of what another `api_base` charges or retires."""
-    if not (spec.api_base or spec.anthropic_base):
+    if not spec.api_base:
         return listed.get(spec.model) or listed.get(spec.provider_model, {})
     for label in spec.provider.split(".") if spec.hosted else ():
         provider = label.partition("-")[0]  # As in `dashscope-intl`.

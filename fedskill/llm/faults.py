@@ -29,6 +29,8 @@ _OVERFLOW_WORDS = (
     r"input tokens exceed the configured limit",  # OpenAI
     r"range of input length|model token limit|prompt exceeds max length",  # DashScope, Moonshot, GLM
     r"reduce the length of the (?:messages|input)",  # Groq
+    r"loaded with context length of only",  # LM Studio
+    r"`inputs` (?:tokens \+ `max_new_tokens` must be|must have less than)",  # TGI, Together
 )
 _NO_CREDIT_CODES = {"insufficient_quota", "exceeded_current_quota_error", "Arrearage", "billing_error"}
 _NO_CREDIT_CODES |= {"billing_hard_limit_reached", "AllocationQuota.FreeTierOnly", "1113"}
@@ -130,6 +132,15 @@ def error_in(
         int(str(code)) if has_status else 400, json.dumps(event), {}, model_name, sent=sent, host=host
     )
     return Transient(str(fault)) if isinstance(fault, Rejection) and not has_status else fault
+
+
+def paid_for(fault: FedskillError, usage: Usage) -> FedskillError:
+    """An error that came once the model had begun to write. It spoils a reply, as a filter's ending does."""
+    if isinstance(fault, Transient):
+        fault.usage = usage
+    elif isinstance(fault, Outage):
+        return Transient(str(fault), usage=usage, tries=_SPOILINGS)
+    return fault
 
 
 def refuse_spoiled(reply: Reply, sent: object, model_name: str) -> None:

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from fedskill.errors import ContextOverflow, Outage
 from fedskill.llm.faults import Transient
+from fedskill.llm.messages import Reply
 from fedskill.values.roster import ModelSpec
 from fedskill.values.usage import UNCOUNTED, Usage
 
@@ -52,13 +53,23 @@ def refuse_cut_prompt(spec: ModelSpec, texts: Iterable[str], tools: object, usag
     # Each estimate alone would be too high for some text: one for padding, the other for dense tables.
     if read >= len(text) / 4.5 or read >= 0.8 * len(_PIECES.findall(text)):
         return
-    if 2 * read >= spec.context_tokens:
+    # A count that is a context's very size gives the server's, which may be less than the roster's.
+    is_smaller = (read + 1) % (2 * _SMALLEST_CUT) <= 1 and read + 1 < spec.context_tokens
+    if 2 * read >= spec.context_tokens and not is_smaller:
         raise ContextOverflow(f"{spec.model}: the request does not fit its context")
     raise Outage(
         f"{spec.model}: its server cut a prompt of {len(text):,} characters to {read:,} tokens. "
         f"Give it a context of {spec.context_tokens:,} tokens (for Ollama, OLLAMA_CONTEXT_LENGTH), "
         "or lower `context_tokens`"
     )
+
+
+def is_endless(reply: Reply, spec: ModelSpec) -> bool:
+    """Whether a cut reply spent its second half repeating one passage, so that any limit would cut it."""
+    text = reply.text + "".join(call.arguments for call in reply.calls)
+    half = text[len(text) // 2 :]
+    period = half.find(half[: len(half) // 2], 1)
+    return len(text) >= spec.reply_tokens and period > 0 and half[period:] == half[:-period]
 
 
 def cut_replies(spec: ModelSpec) -> Outage:

@@ -93,7 +93,13 @@ class Model:
             json_schema=json_schema,
             temperature=temperature,
         )
-        return self._recorded(request.model_dump(), lambda: self._live(request))
+
+        def fetch(key: str) -> Reply:
+            # With the same seed, a server would write again the reply that was of no use.
+            seed = self.seed + self.models.recording.voided(key)
+            return self._live(request.model_copy(update={"seed": seed}))
+
+        return self._recorded(request.model_dump(), fetch)
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
         def step() -> tuple[Reply, Usage]:
@@ -101,7 +107,7 @@ class Model:
             return Reply(text=json.dumps(vectors), usage=usage), usage
 
         vectors: list[list[float]] = json.loads(
-            self._recorded(list(texts), lambda: self.guarded(step)[0]).text
+            self._recorded(list(texts), lambda _: self.guarded(step)[0]).text
         )
         return vectors
 
@@ -169,7 +175,7 @@ class Model:
         self.models.schemaless.add(self.name)
         return reply
 
-    def _recorded(self, request: object, fetch: Callable[[], Reply]) -> Reply:
+    def _recorded(self, request: object, fetch: Callable[[str], Reply]) -> Reply:
         key, models, began = (
             digest(self.name, self.spec.model, self.caller, request),
             self.models,
@@ -182,7 +188,7 @@ class Model:
             self._count(found.reply.usage if found.reply else Usage())
         else:
             try:
-                found = Recorded(key=key, reply=fetch())
+                found = Recorded(key=key, reply=fetch(key))
             except ContextOverflow:
                 found = Recorded(key=key, reply=None)
             models.recording.add(found)

@@ -13,8 +13,8 @@ from typing import Any
 
 from fedskill.errors import ContextOverflow, FedskillError
 from fedskill.llm import catalogue, limits, reading
-from fedskill.llm.faults import Transient, classify, error_in
-from fedskill.llm.messages import Reply, Request, safe, sendable
+from fedskill.llm.faults import Transient, classify, error_in, paid_for
+from fedskill.llm.messages import Reply, Request, arguments_of, safe, sendable
 from fedskill.llm.reading import Json
 from fedskill.values.roster import SIMULATED, ModelSpec, Price
 from fedskill.values.usage import UNCOUNTED, Usage
@@ -92,8 +92,10 @@ def call(spec: ModelSpec, request: Request) -> Reply:
         usage = reading.chat_usage(whole.get("usage") or {}, spec)
         raise Transient(f"{spec.model}: a reply with no `finish_reason`", usage=usage)
     thoughts, answer = reading.apart(reply.text)
-    # For `ollama/` models, litellm reports neither the body nor the ending.
-    at_limit = spec.model.startswith("ollama/") and reply.usage.completion_tokens == spec.reply_tokens
+    # For `ollama/` models, litellm reports no ending. Some servers say `tool_calls` of a call that was cut.
+    at_limit = reply.usage.completion_tokens == spec.reply_tokens and (
+        spec.model.startswith("ollama/") or any("unparsed" in arguments_of(c.arguments) for c in reply.calls)
+    )
     return reply.model_copy(
         update={
             "text": answer,
@@ -123,6 +125,7 @@ def _ended(whole: Json, body: Json) -> Json:
         own = body.get("stop_reason") or body.get("done_reason") or fields.get("native_finish_reason")
         if sent:
             own = sent.get("finish_reason") or ("tool_calls" if message.get("tool_calls") else None)
+            choice["native_finish_reason"] = sent.get("native_finish_reason")
         choice["finish_reason"] = own if own or sent else choice["finish_reason"]
     return whole
 
@@ -153,13 +156,22 @@ def _attempt(spec: ModelSpec, function: Callable[..., Any], sent: Json, body: Js
 def _classified(spec: ModelSpec, error: Exception, sent: Json, body: Json) -> FedskillError:
     """litellm picks its exception partly from the error's words, so go by the HTTP response beneath it."""
     litellm, causes = _litellm(), _causes(error)
+    sent = sent | {"key": spec.key()}  # To be masked, whatever its variable is called.
     sort = partial(classify, model_name=spec.model, sent=sent, host=spec.provider)
     for cause in reversed(causes[1:]):
         response = getattr(cause, "response", None)
-        if response is not None and response.status_code >= 400 and response.is_closed and response.content:
-            return sort(response.status_code, response.content, response.headers)
+        status = getattr(response, "status_code", None)  # litellm may put an error's code here.
+        if (
+            response is not None
+            and isinstance(status, int)
+            and status >= 400
+            and response.is_closed
+            and response.content
+        ):
+            return sort(status, response.content, response.headers)
     if fault := error_in(body, spec.model, sent=sent, host=spec.provider):
-        return fault
+        counts = body.get("usage")
+        return paid_for(fault, reading.chat_usage(counts, spec)) if isinstance(counts, dict) else fault
     if isinstance(error, litellm.ContextWindowExceededError):
         return ContextOverflow(f"{spec.model}: the request does not fit its context")
     if (status := getattr(error, "status_code", 0)) in (400, 401, 402, 403, 404, 413, 422, 429):
@@ -167,7 +179,8 @@ def _classified(spec: ModelSpec, error: Exception, sent: Json, body: Json) -> Fe
     if isinstance(error, litellm.Timeout):
         return limits.timed_out(spec)
     # A reply that broke off was written, and is billed.
-    billed = UNCOUNTED if "complete message body" in str(causes[-1]) else None
+    began = any(isinstance(c, json.JSONDecodeError) and c.doc.lstrip().startswith("{") for c in causes)
+    billed = UNCOUNTED if began or "complete message body" in str(causes[-1]) else None
     return Transient(f"{spec.model}: no usable answer ({type(causes[-1]).__name__})", usage=billed)
 
 

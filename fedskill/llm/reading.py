@@ -15,6 +15,7 @@ Json = dict[str, Any]
 _FINISHED = {"stop", "end_turn", "stop_sequence", "eos", "eos_token", "complete", "completed"}
 _FINISHED |= {"tool_calls", "tool_call", "tool_use", "function_call"}
 _LIMITED = {"length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded"}
+_BLOCKED = re.compile("malformed|filter|refusal|safety|recitation|prohibited|blocklist|error", re.IGNORECASE)
 _SIGNED = ("thinking_blocks", "reasoning_details", "reasoning_items", "extra_content")
 _THOUGHTS_END = "</think>"
 
@@ -80,6 +81,9 @@ def chat(events: list[Json], spec: ModelSpec) -> Reply | None:
     deltas = [choice.get("delta") or choice.get("message") or {} for choice in choices]
     if not (finish := [choice["finish_reason"] for choice in choices if choice.get("finish_reason")]):
         return None
+    # OpenRouter can say `stop`, and give the ending of the provider behind it apart.
+    native = [str(choice.get("native_finish_reason")) for choice in choices]
+    finish += [word for word in native if _BLOCKED.search(word) or word.lower() in _LIMITED]
     # Moonshot puts the usage inside the last choice.
     counts = [part["usage"] for part in (*choices, *events) if part.get("usage")]
     flat = [flattened(delta) for delta in deltas]

@@ -27,7 +27,12 @@ class Recording:
         self._writing = Lock()
 
     def get(self, key: str) -> Recorded | None:
-        return self._earlier.get(key)
+        found = self._earlier.get(key)
+        return found[-1] if found and not found[-1].void else None
+
+    def voided(self, key: str) -> int:
+        """How often an earlier run took back the reply to this request."""
+        return sum(recorded.void for recorded in self._earlier.get(key, ()))
 
     def add(self, recorded: Recorded) -> None:
         with self._writing:
@@ -35,10 +40,10 @@ class Recording:
             disk.append(self.path, b"\n" + recorded.model_dump_json(exclude_defaults=True).encode())
 
     @cached_property
-    def _earlier(self) -> dict[str, Recorded]:
-        found = {}
+    def _earlier(self) -> dict[str, list[Recorded]]:
+        found: dict[str, list[Recorded]] = {}
         for line in self.path.read_bytes().splitlines() if self.path.exists() else ():
             with suppress(ValueError):
                 recorded = Recorded.model_validate_json(line)
-                found[recorded.key] = recorded
-        return {key: recorded for key, recorded in found.items() if not recorded.void}
+                found.setdefault(recorded.key, []).append(recorded)
+        return found

@@ -152,3 +152,23 @@ def test_the_agent_can_neither_see_the_tests_nor_grade_itself(tmp_path):
     done, _ = attempt(tmp_path, in_turn(says(f"```bash\n{command}\n```"), says("DONE")))
     assert outputs(done) == ["[exit code 0]"]
     assert done.trial.verdict.reward == 0
+
+
+def test_a_model_that_repeats_itself_up_to_the_limit_is_scored(tmp_path):
+    done, requests = attempt(tmp_path, in_turn(says("Well. " + "I will open the file. " * 1500, "length")))
+    assert (done.trial.ending.reason, done.trial.verdict.reward, len(requests)) == ("stuck", 0, 3)
+
+
+def test_a_cut_reply_that_fills_the_context_is_not_scored_and_a_resume_draws_another(tmp_path):
+    cut = says("".join(f"Row {number} is paid. " for number in range(1500)), "length", tokens=8192)
+
+    def seeded(request):
+        turns = len(request["messages"]) // 2
+        if turns == 1:
+            return says("```bash\nls\n```")
+        return says("DONE") if request["seed"] != 7 else cut if turns == 2 else OVERFLOW
+
+    with pytest.raises(Outage, match="max_output_tokens"):
+        attempt(tmp_path, seeded)
+    done, requests = attempt(tmp_path, seeded)
+    assert (done.trial.ending.reason, len(requests)) == ("finished", 1)

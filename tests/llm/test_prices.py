@@ -108,3 +108,8 @@ def test_the_successors_are_priced_as_listed():
             assert spec.cost(prompt, 500, 100).cost_usd == pytest.approx(
                 listed.cost(prompt, 500, 100).cost_usd
             )
+
+
+def test_a_base_for_claude_code_alone_keeps_the_listed_price():
+    spec = ModelSpec(model="zai/glm-4.6", anthropic_base="https://api.z.ai/api/anthropic")
+    assert calling.listed_price(spec) == calling.listed_price(ModelSpec(model="zai/glm-4.6")) is not None

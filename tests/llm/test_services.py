@@ -54,6 +54,12 @@ def gemini(finish):
     return Raw(body={"candidates": [candidate], "usageMetadata": counts})
 
 
+def natively(ending):
+    answer = says("Half")
+    answer["choices"][0]["native_finish_reason"] = ending
+    return answer
+
+
 def ollama(reason):
     said = {"message": {"role": "assistant", "content": "Half"}, "done": True, "done_reason": reason}
     return Raw(body={"model": "m", "prompt_eval_count": 100, "eval_count": 10, **said})
@@ -70,6 +76,10 @@ def ollama(reason):
         (says("Half", "never_seen_before"), "`never_seen_before`", 3),
         (says("Sorry", refusal="I cannot help with that."), "`refusal`", 3),
         (says("Half", None), "a reply", 5),
+        (natively("MALFORMED_FUNCTION_CALL"), "`MALFORMED_FUNCTION_CALL`", 3),
+        (says("Half", "error") | {"error": {"code": 502}}, "502", 5),
+        (Raw(body={"error": {"code": "data_inspection_failed"}, "usage": says()["usage"]}), "moderation", 3),
+        (Raw(body=json.dumps(says("Half"))[:-9]), "tries", 5),
     ],
 )
 def test_a_spoiled_reply_is_paid_for_and_not_used(tmp_path, route, answer, cause, tries):
@@ -169,6 +179,7 @@ REFUSALS = {
     "forbidden": (error(403), Halt, "refused the key"),
     "openrouter moderation": (error(403, code=403, metadata=FLAGGED), Outage, "moderation"),
     "moderation after 200": (error(200, code=403, metadata=FLAGGED), Outage, "moderation"),
+    "named code after 200": (error(200, code="data_inspection_failed"), Outage, "moderation"),
     "credit after 200": (error(200, code=402), Halt, "no credit"),
     "groq minute": (error(413, code="rate_limit_exceeded"), Outage, "rate_limit_exceeded"),
     "parameter": (
@@ -200,6 +211,8 @@ def test_a_refusal_stops_what_it_concerns_and_names_its_cause(tmp_path, route, n
             }
         ],
         {"message": "Input is too long for requested model."},
+        {"error": "However, the model is loaded with context length of only 4096 tokens"},
+        {"error": "Input validation error: `inputs` tokens + `max_new_tokens` must be <= 4096."},
         {"error": {"message": "input length and `max_tokens` exceed context limit: 178902 + 32000 > 200000"}},
         {
             "error": {
@@ -392,13 +405,39 @@ def test_keep_alive_bytes_do_not_lengthen_a_call(tmp_path, route):
         ("A row of the ledger. " * 800, 2050, {"price": {"input": 1, "output": 1}}, Outage),
         ("A row of the ledger. " * 1500, 3700, {}, Outage),
         ("A row of the ledger. " * 1500, 4096, {"context_tokens": 4096}, ContextOverflow),
+        ("A row of the ledger. " * 1500, 4096, {"context_tokens": 8192}, Outage),
         ("A row of the ledger. " * 1500, 9000, {}, type(None)),
         (("word" + " " * 60 + "=" * 60 + "\n") * 600, 2400, {}, type(None)),
     ],
-    ids=["cut", "halved", "messages dropped", "as the roster says", "whole", "padded"],
+    ids=["cut", "halved", "messages dropped", "as the roster says", "less than it says", "whole", "padded"],
 )
 def test_a_prompt_that_the_server_cut_is_noticed(tmp_path, route, text, read, spec, kind):
     answer = says("Hi") | {"usage": {"prompt_tokens": read, "completion_tokens": 1}}
     fault, _, _ = route(tmp_path, answer, [*WORKING, {"role": "user", "content": text}], **spec)
     assert type(fault) is kind
     assert ("OLLAMA_CONTEXT_LENGTH" in str(fault)) == (kind is Outage)
+
+
+@each_route
+def test_a_native_ending_that_is_good_spoils_nothing(tmp_path, route):
+    assert route(tmp_path, natively("STOP"))[:2] == (None, 1)
+
+
+def test_a_cli_that_ends_on_an_endless_reply_is_scored(tmp_path):
+    assert relayed(tmp_path, says("Again. " * 2000, "length"))[0] is None
+    assert "cut off" in str(relayed(tmp_path, says(str([*range(3000)]), "length"))[0])
+
+
+@pytest.mark.parametrize(("tokens", "is_cut"), [(64, True), (30, False)])
+def test_a_broken_call_at_the_limit_was_cut_whatever_its_ending(tmp_path, tokens, is_cut):
+    call = {"id": "1", "type": "function", "function": {"name": "run", "arguments": '{"a": "b'}}
+    with provider(in_turn(says("", "tool_calls", tokens, tool_calls=[call]))) as server:
+        assert server.model(tmp_path, max_output_tokens=64).complete(HELLO).truncated == is_cut
+
+
+def test_a_key_is_masked_whatever_its_variable_is_called(tmp_path, monkeypatch):
+    monkeypatch.setenv("LAB_LOGIN", "opensesame")
+    with provider(in_turn(error(401, message="invalid key opensesame"))) as server:
+        model = server.model(tmp_path, api_key_env="LAB_LOGIN")
+        with pytest.raises(Halt, match="invalid key …"):
+            model.complete(HELLO)
