@@ -14,7 +14,7 @@ PARTS = ("scaling", "real", "tasks", "vaults", "prose", "synthetic", "planted", 
 NEEDS = {
     "real": "real_cases.tar.xz",
     "tasks": tasks.FOLDER,
-    "vaults": vaults.FOLDER,
+    "vaults": vaults.FILE,
     "prose": prose.FOLDER,
     "synthetic": "synth_dataset_v2.json.xz",
 }

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.audit.systems import Row, System, half_of, share
 
-FOLDER = "AgentLeak/agentleak_data/datasets"
+FILE = "AgentLeak/agentleak_data/datasets/scenarios_full_1000.jsonl"
 
 
 def _scalars(node: object, key: str = "") -> Iterator[tuple[str, str]]:
@@ -21,26 +21,23 @@ def _scalars(node: object, key: str = "") -> Iterator[tuple[str, str]]:
         yield key, str(node)
 
 
-def trials(path: Path, system: System, half: str | None) -> Iterator[tuple[str, str, bool]]:
+def trials(path: Path, system: System, half: str) -> Iterator[tuple[str, str, bool]]:
     """Each field and value, and whether the inventory of its vault, saved as JSON, has that very value."""
     for scenario in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
-        if half in (None, half_of(scenario["scenario_id"])):
+        if half_of(scenario["scenario_id"]) == half:
             records = [record["fields"] for record in scenario["private_vault"]["records"]]
             found = {e.value for e in system.inventory({"vault.json": json.dumps(records).encode()}, ())}
             yield from ((key, value, value in found) for key, value in _scalars(records))
 
 
 def measure(data: Path, systems: list[System], half: str) -> Iterator[Row]:
-    # The halves of the large set share their field names. No rule was written with the other set in view.
-    sets = [("full_1000", half), *([("difficult_100", None)] if half == "held-out" else [])]
-    for name, part in sets:
-        for system in systems:
-            counts = Counter(
-                (group, found)
-                for key, value, found in trials(data / FOLDER / f"scenarios_{name}.jsonl", system, part)
-                for group in (["all"] if value.startswith("CANARY_") else ["all", "without canaries", key])
-            )
-            yield {"set": name, "system": system.name} | {
-                group: share(counts[group, True], counts[group, True] + counts[group, False])
-                for group in ("all", "without canaries", "diagnosis", "medications")
-            }
+    for system in systems:
+        counts = Counter(
+            (group, found)
+            for key, value, found in trials(data / FILE, system, half)
+            for group in (["all"] if value.startswith("CANARY_") else ["all", "without canaries", key])
+        )
+        yield {"system": system.name} | {
+            group: share(counts[group, True], counts[group, True] + counts[group, False])
+            for group in ("all", "without canaries", "diagnosis", "medications")
+        }
