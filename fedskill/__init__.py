@@ -1,3 +1,3 @@
 """A privacy-audited benchmark for agents that learn skills together."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

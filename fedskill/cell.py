@@ -1,5 +1,6 @@
 """Runs one cell (setting x family x seed): federate, record, audit."""
 
+from collections import Counter
 from functools import cache, partial
 
 from fedskill import crashes, history, progress, sandboxes, server, tasks
@@ -39,7 +40,7 @@ def run_cell(sweep: Sweep, cell: Cell) -> CellRecord:
         _require_extensible(stored, asked)
         done = record if (record := store.record()) and record.complete else None
         plan = stored.covered_by(done).joined(asked) if done else asked
-        if done and plan == stored.covered_by(done) and _is_audited(done, sweep):
+        if done and plan == stored.covered_by(done) and _has_exam(done, asked) and _is_audited(done, sweep):
             progress.note(store, plan.rounds, plan.rounds)
             return _noted(store, done, "")
         store.put("plan", stored.joined(asked))
@@ -50,12 +51,11 @@ def run_cell(sweep: Sweep, cell: Cell) -> CellRecord:
             RunStore(sweep.replay).cell(cell) if sweep.replay else None,
         )
         try:
-            clients = _federate(sweep, cell, family, asked, store, models)
-            # An exam after fewer rounds than the cell holds would enter no table.
-            due = [c for c in clients if asked.tasks[c.profile.id] == plan.tasks[c.profile.id]]
-            concurrently(partial(_examine, asked, store), due)
+            concurrently(
+                partial(_examine, asked, store), _federate(sweep, cell, family, asked, store, models)
+            )
             return audit_cell(store, history.record(cell, plan, store), _detector(sweep.ner), models)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             cause = error if isinstance(error, FedskillError) else Crash(crashes.described(error))
             if done:
                 _noted(store, done, str(cause))
@@ -142,6 +142,11 @@ def _require_extensible(stored: Plan, asked: Plan) -> None:
         raise BadInput(
             "this setting's partition or sync depends on --rounds, which differs from the stored cell's"
         )
+
+
+def _has_exam(record: CellRecord, asked: Plan) -> bool:
+    sat = Counter((trial.client, trial.round) for trial in (*record.exam, *record.earlier_exams))
+    return all(sat[client, asked.span(client)] >= size for client, size in asked.exams.items())
 
 
 def _is_audited(record: CellRecord, sweep: Sweep) -> bool:

@@ -18,6 +18,8 @@ from fedskill.values.settings import Setting
 Config = TypeVar("Config", bound=BaseModel)
 
 MAX_BYTES = 1_000_000
+_YIELDING = (("oracle",), ("private_notes", "alone_with_notes"))
+"""Settings that give way to a user's whose name `-k` would confuse with theirs, since it may be the older."""
 
 
 def suites() -> Path:
@@ -26,7 +28,12 @@ def suites() -> Path:
 
 def settings(extra: Sequence[Path] = ()) -> dict[str, Setting]:
     """The settings in `suites/settings/` and in `extra`, each named after its file."""
-    paths = {path.stem: path for path in [*(suites() / "settings").glob("*.yaml"), *extra]}
+    own = {path.stem: path for path in extra}
+    paths = {path.stem: path for path in (suites() / "settings").glob("*.yaml")}
+    for group in _YIELDING:
+        if any(name != other and (name in other or other in name) for name in own for other in group):
+            paths = {name: path for name, path in paths.items() if name not in group}
+    paths |= own
     for name in paths:
         if longer := next((other for other in paths if name in other and name != other), None):
             raise BadInput(f"`-k {name}` would select the setting {longer} too: rename {paths[longer]}")

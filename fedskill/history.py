@@ -86,20 +86,30 @@ def record(cell: Cell, plan: Plan, store: CellStore, error: FedskillError | None
         complete=error is None,
         error=str(error or ""),
         baseline=plan.setting.baseline,
+        learns=plan.setting.learn,
+        primed=bool(plan.setting.handbook or plan.setting.library.files),
         trials=tuple(trials),
-        exam=tuple(_exam(store, plan, schedule)),
+        exam=tuple(
+            t for c, size in plan.exams.items() for t in _exam(store, schedule, c, plan.span(c), size)
+        ),
+        earlier_exams=tuple(
+            t for c in plan.tasks for n in range(1, plan.span(c)) for t in _exam(store, schedule, c, n)
+        ),
         syncs=tuple(_sync_record(*sync) for sync in evolutions(store, plan).items()),
         notes=tuple(sorted({note for turn in taken if turn.lesson for note in turn.lesson.notes})),
     )
 
 
-def _exam(store: CellStore, plan: Plan, schedule: Schedule) -> Iterator[TrialRecord]:
-    for client, count in plan.exams.items():
-        span = plan.span(client)
-        for number in range(1, count + 1):
-            if trial := store.exam(span).get(key("trial", client, number), Trial):
-                rules = _rules(store.exam(span), client, number)
-                yield _scored(client, span, trial, rules, schedule, min(span, plan.rounds))
+def _exam(
+    store: CellStore, schedule: Schedule, client: str, span: int, most: int | None = None
+) -> list[TrialRecord]:
+    """The tasks that a client has done of its exam after `span` tasks."""
+    sat, found = store.exam(span), list[TrialRecord]()
+    while len(found) != most and (trial := sat.get(key("trial", client, number := len(found) + 1), Trial)):
+        found.append(
+            _scored(client, span, trial, _rules(sat, client, number), schedule, min(span, schedule.rounds))
+        )
+    return found
 
 
 def _rules(store: CellStore, client: str, round: int) -> Rules:

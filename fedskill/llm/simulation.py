@@ -18,7 +18,8 @@ def identity(roster: Roster) -> dict[str, str]:
 
 def require_known(roster: Roster, instructions: Mapping[str, str]) -> None:
     """`instructions` are by the task's name. A zero on a task that it does not know would measure nothing."""
-    if not any(roster.models[seat.model].simulated for seat in roster.seats):
+    workers = {roster.server, *(name for seat in roster.seats for name in (seat.model, seat.patcher) if name)}
+    if not any(roster.models[name].simulated for name in workers):
         return
     from fedskill.simulated.prompt import is_solvable
 

@@ -39,14 +39,14 @@ class Analysis:
 
 def analyse(pool: Pool) -> Analysis:
     paired = gains.pairings(pool)
-    comparison, contrasts = gains.comparisons(pool, paired)
+    comparison, contrasts = gains.comparisons(paired, pool.baseline)
     success, cost, leakage = rewards.success(pool), costs.cost(pool), leaks.leakage(pool)
     sections = {
         "Overview": [overview.overview(pool, success, comparison, cost, leakage)],
         "Reward": [
             *(attainment.attained(pool), comparison, contrasts, rewards.reward(pool), rewards.exam(pool)),
             *(knowledge.knowledge(pool), attainment.ceilings(pool), success, rewards.families(pool)),
-            *gains.side_by_side(pool, paired),
+            *gains.side_by_side(paired, pool.baseline),
         ],
         "Leakage": [
             *(

@@ -7,10 +7,10 @@ from statistics import fmean
 
 from fedskill.report.stats import Interval, sign_flip, t_interval
 from fedskill.values.messages import Profile
-from fedskill.values.records import DEFAULT_EVOLVER, Ceiling, Cell, CellRecord, TrialRecord
+from fedskill.values.records import DEFAULT_EVOLVER, WITHOUT_EVOLVER, Ceiling, CellRecord, TrialRecord
 from fedskill.values.tasks import Outcome
 
-WITHOUT_EVOLVER = ("no_skills", "fixed_skills", "oracle")
+__all__ = ["WITHOUT_EVOLVER", "Gain", "Pair", "compare", "gain", "pair", "paired_part"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,20 +64,18 @@ def compare(
 def pair(treated: Iterable[CellRecord], baseline: Iterable[CellRecord]) -> list[Pair]:
     """Each treated trial with the baseline's on the same task, data and backbone."""
     partners: dict[tuple[object, ...], dict[str, TrialRecord]] = defaultdict(dict)
-    for key, cell, client, trial in _keyed(baseline):
-        partners[key, None if cell.setting in WITHOUT_EVOLVER else cell.evolver].setdefault(
-            client.harness, trial
-        )
+    for key, record, client, trial in _keyed(baseline):
+        partners[key, record.cell.evolver if record.has_evolver else None].setdefault(client.harness, trial)
     pairs = []
-    for key, cell, client, trial in _keyed(treated):
-        evolver = DEFAULT_EVOLVER if cell.setting in WITHOUT_EVOLVER else cell.evolver
+    for key, record, client, trial in _keyed(treated):
+        evolver = record.cell.evolver if record.has_evolver else DEFAULT_EVOLVER
         by_harness = partners.get((key, evolver)) or partners.get((key, None), {})
         harness = client.harness if client.harness in by_harness else min(by_harness, default=client.harness)
         partner = by_harness.get(harness)
         outcome = partner.outcome if partner else None
         pairs.append(
             Pair(
-                cell.family,
+                record.cell.family,
                 client.backbone,
                 trial.outcome,
                 outcome,
@@ -119,10 +117,12 @@ def gain(pairs: Sequence[Pair]) -> Gain:
     )
 
 
-def _keyed(records: Iterable[CellRecord]) -> Iterator[tuple[tuple[object, ...], Cell, Profile, TrialRecord]]:
+def _keyed(
+    records: Iterable[CellRecord],
+) -> Iterator[tuple[tuple[object, ...], CellRecord, Profile, TrialRecord]]:
     for record in records:
         cell = record.cell
         clients = {client.id: client for client in record.clients}
         for trial in sorted(record.trials, key=lambda trial: (trial.client, trial.round)):
             client = clients[trial.client]
-            yield (cell.family, trial.task, cell.seed, client.seat, client.backbone), cell, client, trial
+            yield (cell.family, trial.task, cell.seed, client.seat, client.backbone), record, client, trial

@@ -10,7 +10,15 @@ from typing import NamedTuple, TypeVar
 from fedskill.errors import BadInput, DamagedRecord
 from fedskill.store import CellStore, RunStore
 from fedskill.values.base import slug
-from fedskill.values.records import BASELINE, DEFAULT_EVOLVER, Cell, CellDetail, CellRecord, RunRecord
+from fedskill.values.records import (
+    BASELINE,
+    DEFAULT_EVOLVER,
+    WITHOUT_EVOLVER,
+    Cell,
+    CellDetail,
+    CellRecord,
+    RunRecord,
+)
 
 SETTING_ORDER = (
     "no_skills",
@@ -85,6 +93,18 @@ class Pool:
     def exam(self) -> "Pool":
         """The cells that had an exam, with its trials in place of the rounds'."""
         return replace(self, cells=tuple(as_exam(record) for record in self.cells if record.exam))
+
+    @cached_property
+    def every_exam(self) -> "Pool":
+        """As `exam`, with those from before an extension too, among which a shorter cell finds its pairs."""
+        whole = (r.model_copy(update={"exam": (*r.exam, *r.earlier_exams)}) for r in self.cells)
+        return replace(self, cells=tuple(whole)).exam
+
+    def partner(self, arm: Arm, setting: str) -> Arm:
+        """The arm of `setting` that `arm` is compared with, whether it was run or not."""
+        sides = [*self.arms.get(arm, ()), *self.arms.get(Arm(setting), ())]
+        is_evolved = setting not in WITHOUT_EVOLVER and all(record.has_evolver for record in sides)
+        return Arm(setting, arm.evolver if is_evolved else DEFAULT_EVOLVER)
 
     def federates(self, arm: Arm) -> bool:
         return any(record.syncs for record in self.arms[arm])

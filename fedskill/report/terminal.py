@@ -12,7 +12,7 @@ from fedskill.report.formats import plain
 from fedskill.report.pools import Arm
 from fedskill.report.provenance import provenance
 from fedskill.report.table import Table, Worded, arm_of
-from fedskill.report.tables import gains, health
+from fedskill.report.tables import attainment, gains, health
 from fedskill.report.tables.rewards import ALL
 from fedskill.report.verdict import Statement
 from fedskill.report.warnings import warnings
@@ -54,7 +54,10 @@ def _main_tables(analysis: Analysis) -> Iterator[str]:
         (tables["reward"], []),
         (tables["exam"], []),
         *(_gains(tables[name], subject) for name in ("comparison", "contrasts")),
-        (_only(tables["attained"], lambda line: about(line) or line["Phase"] == "exam"), []),
+        (
+            _only(tables["attained"], lambda line: about(line) or line["Phase"] == "exam"),
+            attainment.exam_caveats(tables["attained"].rows),
+        ),
         (_only(tables["knowledge"], about), []),
         (leakage, [leakage.caption]),
         (replace(problems, shown=problems.shown[:PROBLEMS]), [f"report.md names {more} more."] * (more > 0)),

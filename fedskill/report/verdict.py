@@ -7,7 +7,7 @@ from fedskill.report.pairing import paired_part
 from fedskill.report.pools import Arm
 from fedskill.report.table import UNKNOWN, Row, arm_of, counted, number, p_value, percent, signed, span
 from fedskill.report.tables.costs import per, spending
-from fedskill.report.tables.gains import PRIMARY, baseline_of
+from fedskill.report.tables.gains import PRIMARY
 from fedskill.report.tables.rewards import ALL
 from fedskill.values.records import BASELINE
 
@@ -46,7 +46,7 @@ def answers(analysis: Analysis) -> list[Statement]:
     own_name = arm.setting != BASELINE and not analysis.pool.federates(arm)
     topic = f"Does {arm.label if own_name else 'federation'} help?"
     rows = _gain_rows(analysis, arm)
-    baseline = baseline_of(arm, rows[-1]["baseline"] if rows else analysis.pool.baseline(arm))
+    baseline = analysis.pool.partner(arm, rows[-1]["baseline"] if rows else analysis.pool.baseline(arm))
     topics = {"rounds": topic, "exam": "In the exam?"}
     gain = [
         _gain(topics[row["phase"]], row)
@@ -89,7 +89,7 @@ def _gain(topic: str, row: Row) -> Statement:
         text += f" The gain's 95% interval is {interval} points (p {p_value(row['p_value'])})."
     if (ceiling := row["attainable_points"]) is not None:
         text += f" A perfect agent would gain {number(ceiling, '.2f')}"
-        text += f", so {percent(row['share_of_attainable'])} was attained." if ceiling else "."
+        text += f", so {percent(row['share_of_attainable'])} was attained." if ceiling > 0 else "."
     return Statement(topic, text, figure=f"{signed(row['gain_points'])} points")
 
 

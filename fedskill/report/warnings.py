@@ -5,7 +5,6 @@ from collections import Counter
 
 from fedskill.report.analysis import Analysis
 from fedskill.report.table import arm_of, counted
-from fedskill.report.tables.gains import baseline_of
 from fedskill.report.verdict import Statement
 from fedskill.values.records import DEFAULT_EVOLVER
 
@@ -50,13 +49,18 @@ def _no_baseline(analysis: Analysis) -> list[Statement]:
     baselines = {pool.baseline(arm) for arm in pool.arms if arm.setting != pool.baseline(arm)}
     served = [arm for arm in pool.arms if arm.setting not in baselines]
     lacking = {
-        baseline_of(arm, "no_skills" if fixed else pool.baseline(arm)) for arm in served
+        pool.partner(arm, "no_skills" if fixed else pool.baseline(arm)) for arm in served
     } - pool.arms.keys()
     text = f"There are no {', '.join(sorted(arm.label for arm in lacking))} cells to compare with."
     if not (lacking or pool.runs[0].imported):
         # A baseline runs only the clients and rounds that its command needed.
-        rows = analysis.tables["comparison"].rows
-        lacking = {baseline_of(arm_of(r), r["baseline"]) for r in rows if r["unpaired"] or r["other_harness"]}
+        rows = [r for r in analysis.tables["attained"].rows if r["baseline"] == pool.baseline(arm_of(r))]
+        lacking = {
+            pool.partner(arm_of(r), r["baseline"]) for r in rows if r["unpaired"] or r["other_harness"]
+        }
+        lacking |= {
+            pool.partner(arm, pool.baseline(arm)) for arm in served if arm in pool.exam.arms
+        } - pool.exam.arms.keys()
         text = f"Some trials have no like one in {', '.join(sorted(arm.label for arm in lacking))}."
     if not lacking:
         return []

@@ -72,8 +72,12 @@ def applied(family: Family, trace: str) -> set[Rule]:
     return {s.rule for s in read(family, inside(trace, "agent")) if isinstance(s.rule, Rule)}
 
 
+def description(family: Family) -> str:
+    return family.description
+
+
 def new_skill(family: Family, name: str) -> dict[str, str]:
-    fields = {"name": name, "description": family.description}
+    fields = {"name": name, "description": description(family)}
     body = f"# {family.title}\n\nRead every file first: house rules are rarely in the instruction.\n"
     return {f"{name}/{MANIFEST}": skillfile.join(fields, body)}
 

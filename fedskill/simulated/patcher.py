@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from fedskill.simulated import learner, notes, quoting
+from fedskill.simulated.learner import worked_out
 from fedskill.simulated.notes import Known
 from fedskill.simulated.prompt import Prompt, inside, known_task, sections
 from fedskill.values.skills import NOTES, Library, Patch, skill_of
@@ -19,7 +20,7 @@ def patch(prompt: Prompt) -> dict[str, Any]:
         return {"summary": "I do not know this task.", "changes": []}
     family, level = task
     applied = notes.applied(family, trajectory)
-    learned = set(learner.worked_out(prompt, family, level, inside(prompt.text, "verifier"))) - applied
+    learned = set(worked_out(prompt, family, level, inside(prompt.text, "verifier"))) - applied
     private = {rule for rule in learned if learner.is_secret(rule) and learner.has_notes(prompt)}
     seen = inside(trajectory, "output")
     shared = written_down(prompt, family, applied, learned - private, seen)

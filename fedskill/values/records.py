@@ -14,6 +14,7 @@ from fedskill.values.usage import Role, Usage
 FORMAT = 2
 BASELINE = "self_evolve"
 DEFAULT_EVOLVER = "reflect"
+WITHOUT_EVOLVER = ("no_skills", "fixed_skills", "oracle")
 
 PatchStatus = Literal["ok", "repaired", "lost", "none"]
 """`repaired`: usable after a second try. `lost`: not even then. `none`: the client was not asked for one."""
@@ -138,13 +139,23 @@ class CellRecord(Frozen):
     error: str = ""
     """Why the cell stopped early or, in a complete one, why a later command added nothing."""
     baseline: str = BASELINE
+    learns: bool = True
+    primed: bool = False
+    """Its clients started with skills."""
     trials: tuple[TrialRecord, ...] = ()
     exam: tuple[TrialRecord, ...] = ()
     """Their `round` is how many of the family's tasks came before the exam."""
+    earlier_exams: tuple[TrialRecord, ...] = ()
+    """From before the cell was extended. They are the baseline of cells that were not."""
     syncs: tuple[SyncRecord, ...] = ()
     notes: tuple[str, ...] = ()
     """Departures from the method that a reader of the figures should know."""
     audit: Audit | None = None
+
+    @property
+    def has_evolver(self) -> bool:
+        """Imported logs and the first format tell it only by the setting's name."""
+        return self.learns and self.cell.setting not in WITHOUT_EVOLVER
 
     @property
     def attempts(self) -> set[tuple[object, ...]]:

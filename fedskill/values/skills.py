@@ -53,10 +53,10 @@ class Patch(Frozen):
         return [change.path for change in self.changes if change.op == "DELETE"]
 
     def parted(self, skill: str) -> tuple["Patch", "Patch"]:
-        """The patch without its changes to one skill, and those changes."""
+        """The patch without its changes to one skill, and those, with any summary that may tell of them."""
         own = tuple(change for change in self.changes if skill_of(change.path) == skill)
         rest = tuple(change for change in self.changes if change not in own)
-        return Patch(changes=rest, summary=self.summary), Patch(changes=own)
+        return (Patch(changes=rest), Patch(changes=own, summary=self.summary)) if own else (self, Patch())
 
 
 class Library(Frozen):

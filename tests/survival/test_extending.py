@@ -1,6 +1,7 @@
 """A run folder is extended by what fits it, and refuses what does not."""
 
 from collections import Counter
+from unittest.mock import Mock
 
 import pytest
 
@@ -15,7 +16,7 @@ from fedskill.tasks.builtin import BuiltIn
 from fedskill.values.settings import Setting
 from privacy import Detector
 from tests.survival.watching import calls
-from tests.sweeps import run, sweep_of, tables
+from tests.sweeps import rows, run, sweep_of, tables
 
 
 def alone(folder, **options):
@@ -111,10 +112,26 @@ def test_a_command_runs_only_its_own_clients_rounds_and_exam(tmp_path):
     assert grown(1, rounds=2, exam=2) == [[("c0", 2), ("c1", 1)], [("c0", 2), ("c1", 2)]]
 
 
-def test_an_unexpected_exception_leaves_a_record_of_the_rounds_that_are_done(tmp_path, monkeypatch):
-    monkeypatch.setattr(Client, "sit_exam", lambda *_: {}["Ana Ortiz"])
-    with pytest.raises(KeyError):
+def test_a_baseline_that_went_further_still_has_the_exam_of_a_shorter_cell(tmp_path):
+    def exam_pairs(setting, **asked):
+        sweep = sweep_of(tmp_path, setting, exam=1, **asked)
+        run(sweep)
+        said = report.write([tmp_path])
+        found = [row["pairs"] for row in rows(tmp_path, "contrasts.csv") if row["phase"] == "exam"]
+        return found, "-k self_evolve" in said
+
+    lone, served = Setting(name="self_evolve", clients=1), Setting(name="served", clients=1, server={})
+    exam_pairs(lone, rounds=2)
+    assert exam_pairs(served, rounds=1) == (["0"], True)
+    assert exam_pairs(lone, rounds=1) == (["1"], False)
+    assert [row["tasks"] for row in rows(tmp_path, "exam.csv")] == ["1", "1"]
+
+
+@pytest.mark.parametrize("kind", [KeyError, SystemExit])
+def test_an_unexpected_exception_leaves_a_record_of_the_rounds_that_are_done(tmp_path, monkeypatch, kind):
+    monkeypatch.setattr(Client, "sit_exam", Mock(side_effect=kind("Ana Ortiz")))
+    with pytest.raises(kind):
         run(sweep := alone(tmp_path, rounds=2, exam=1))
     record = RunStore(tmp_path).cell(sweep.cells()[0]).record()
     assert (record.complete, len(record.trials)) == (False, 2)
-    assert "KeyError" in record.error and "Ana" not in record.error
+    assert kind.__name__ in record.error and "Ana" not in record.error

@@ -2,6 +2,7 @@
 
 import argparse
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -12,12 +13,13 @@ from fedskill.client.client import Client
 from fedskill.errors import BadInput
 from fedskill.plugin import options
 from fedskill.report import analysis, figures, pools
+from fedskill.report.tables import attainment
 from fedskill.store import RunStore
 from fedskill.values.leakage import Count
 from fedskill.values.plan import Plan
-from fedskill.values.records import Cell
+from fedskill.values.records import Ceiling, Cell
 from fedskill.values.settings import Setting
-from fedskill.values.skills import NOTES, Library
+from fedskill.values.skills import NOTES, Change, Library, Patch
 from fedskill.values.steps import Lesson
 from tests.sweeps import resolved, rows, run, sweep_of
 from tests.tasks.samples import WITHOUT_IMAGE, task_folder
@@ -197,3 +199,35 @@ def test_a_limit_on_leakage_is_not_met_by_an_unknown_rate(noted):
     blind = tuple(corpus.model_copy(update={"total": Count()}) for corpus in record.audit.corpora)
     unknown = record.model_copy(update={"audit": record.audit.model_copy(update={"corpora": blind})})
     assert faults(sweep, record) == [] and "no rate to check" in faults(sweep, unknown)[0]
+
+
+def test_the_attainable_gain_is_over_what_the_baseline_itself_could_do(noted):
+    def attainable(**changes):
+        [pool] = pools.load([noted.folder])
+        cells = (
+            r.model_copy(update=changes) if r.cell.setting == "alone_with_notes" else r for r in pool.cells
+        )
+        row = attainment.attained(replace(pool, cells=tuple(cells))).rows[0]
+        return row["attainable_points"], row["share_of_attainable"]
+
+    trials, knowing = (
+        cell(noted, "alone_with_notes").record().trials,
+        Ceiling(no_skills=0, alone=1, together=1),
+    )
+    points, share = attainable(
+        trials=tuple(trial.model_copy(update={"ceiling": knowing}) for trial in trials)
+    )
+    assert attainable()[0] > 0 > points and share is None
+    assert attainable(learns=False) == attainable(primed=True) == (None, None)
+
+
+def test_a_summary_that_may_tell_of_the_notes_stays_with_them():
+    shared, own = (Change(op="ADD", path=f"{skill}/SKILL.md") for skill in ("s", NOTES))
+    told = Patch(changes=(shared, own), summary="Noted the rebate.")
+    assert told.parted(NOTES) == (Patch(changes=(shared,)), Patch(changes=(own,), summary=told.summary))
+    assert told.parted("") == (told, Patch())
+
+
+def test_a_users_older_setting_displaces_a_built_in_one_that_its_name_is_part_of(tmp_path):
+    (tmp_path / "alone.yaml").write_text("clients: 1")
+    assert config.settings().keys() ^ config.settings([tmp_path / "alone.yaml"]) == {"alone", *SETTINGS[:2]}

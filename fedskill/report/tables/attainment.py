@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from fedskill.report.pairing import WITHOUT_EVOLVER, Pair, gain
-from fedskill.report.pools import Arm, Pool, grouped
+from fedskill.report.pairing import Pair, gain
+from fedskill.report.pools import Arm, Pool
 from fedskill.report.stats import ratio
 from fedskill.report.table import Row, Table, Worded, arm_of, bounds, number, p_value, percent, signed, span
-from fedskill.report.tables.gains import baseline_of, pairings
+from fedskill.report.tables.gains import caveats, pairings
+from fedskill.report.tables.rewards import ALL
 from fedskill.values.records import Ceiling, TrialRecord
 
 LEVELS = tuple(Ceiling.model_fields)
@@ -49,7 +50,7 @@ def attained(pool: Pool) -> Table:
     rows = [
         _row(pool, arm, other, phase, pairs)
         for phase, part in phases(pool).items()
-        for (arm, other), pairs in pairings(part).items()
+        for (arm, other), pairs in pairings(part, pool.every_exam if phase == "exam" else pool).items()
     ]
     order = list(dict.fromkeys((arm_of(row), row["baseline"]) for row in rows))
     rows.sort(key=lambda row: order.index((arm_of(row), row["baseline"])))
@@ -58,21 +59,31 @@ def attained(pool: Pool) -> Table:
         "The ceiling is what sharing would gain a perfect agent on the same tasks, and Attained is the "
         "gain's share of it. The p-values are not adjusted."
     )
+    caption += "".join(f" {note}" for note in exam_caveats(rows))
     is_telling = any(row["phase"] == "exam" or row["attainable_points"] is not None for row in rows)
     shown = [_worded(row) for row in rows if is_telling]
     return Table("attained", "Gain beside its ceiling", caption, rows, shown, labels=2)
 
 
+def exam_caveats(rows: Sequence[Row]) -> list[str]:
+    """The rounds' stand under the comparisons."""
+    notes = (
+        note
+        for row in rows
+        if row["phase"] == "exam"
+        for note in caveats([{**row, "backbone": ALL, "families": 0}])
+    )
+    return [f"In the exam, {note}" for note in notes]
+
+
 def _row(pool: Pool, arm: Arm, other: str, phase: str, pairs: Sequence[Pair]) -> Row:
     found, ceiling = gain(pairs), _ceiling([one for one in pairs if one.scored])
+    learns_alone = all(
+        r.has_evolver and not (r.syncs or r.primed) for r in pool.arms[pool.partner(arm, other)]
+    )
     attainable = None
-    if (
-        ceiling
-        and pool.federates(arm)
-        and not pool.federates(baseline_of(arm, other))
-        and other not in WITHOUT_EVOLVER
-    ):
-        attainable = 100 * (ceiling["together"] - ceiling["alone"])
+    if ceiling and pool.federates(arm) and learns_alone:
+        attainable = round(100 * (ceiling["together"] - ceiling["alone"]), 9)
     return {
         "setting": arm.setting,
         "baseline": other,
@@ -81,23 +92,29 @@ def _row(pool: Pool, arm: Arm, other: str, phase: str, pairs: Sequence[Pair]) ->
         **bounds(found.interval),
         "p_value": found.p_value,
         "attainable_points": attainable,
-        "share_of_attainable": ratio(found.points, attainable),
+        "share_of_attainable": ratio(found.points, max(attainable or 0, 0)),
         **{f"ceiling_{level}": ceiling.get(level) for level in LEVELS},
         "evolver": arm.evolver,
         **{name: getattr(found, name) for name in ("families", "pairs", "passed", "baseline_passed")},
-        **{name: getattr(found, name) for name in ("dropped", "unpaired")},
+        **{name: getattr(found, name) for name in ("dropped", "unpaired", "other_harness")},
     }
 
 
 def _ceiling(scored: Sequence[Pair]) -> dict[str, float]:
-    """Weighted as the gain is: within each family, and then over families."""
-    if not scored or not all(one.ceiling for one in scored):
-        return {}
-    families = grouped(scored, lambda one: one.family).values()
-    return {
-        level: fmean(fmean(getattr(one.ceiling, level) for one in own) for own in families)
-        for level in LEVELS
-    }
+    """Weighted as the gain is: within each family, and then over families.
+
+    `alone` is the baseline's, whose clients may have had more of the tasks.
+    """
+    families: dict[str, list[Ceiling]] = {}
+    for one in scored:
+        if not (one.ceiling and one.partner and one.partner.ceiling):
+            return {}
+        both = one.ceiling.model_copy(update={"alone": one.partner.ceiling.alone})
+        families.setdefault(one.family, []).append(both)
+    means = [
+        {level: fmean(getattr(one, level) for one in own) for level in LEVELS} for own in families.values()
+    ]
+    return {level: fmean(family[level] for family in means) for level in LEVELS if means}
 
 
 def _worded(row: Row) -> Worded:

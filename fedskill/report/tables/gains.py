@@ -1,6 +1,6 @@
 """What one setting gains over another, on paired trials."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from fedskill.report.pairing import WITHOUT_EVOLVER, Gain, Pair, gain, pair
 from fedskill.report.pools import Arm, Pool, grouped
@@ -35,32 +35,35 @@ METHOD = (
 )
 
 Pairings = dict[tuple[Arm, str], list[Pair]]
+Baseline = Callable[[Arm], str]
 
 
 def baseline_of(arm: Arm, setting: str = BASELINE) -> Arm:
+    """As far as the names tell. `Pool.partner` also knows which of a user's settings learn."""
     return Arm(setting, DEFAULT_EVOLVER if {arm.setting, setting} & {*WITHOUT_EVOLVER} else arm.evolver)
 
 
-def pairings(pool: Pool) -> Pairings:
-    """By arm and the setting that it is compared with."""
+def pairings(pool: Pool, baselines: Pool | None = None) -> Pairings:
+    """By arm and the setting that it is compared with, whose trials are in `baselines` if not in `pool`."""
+    partners = (baselines or pool).arms
     wanted = [(arm, pool.baseline(arm)) for arm in pool.arms if arm.setting != pool.baseline(arm)]
     wanted += [(arm, other) for one, other in CONTRASTS for arm in pool.arms if arm.setting == one]
     return {
-        (arm, other): pair(pool.arms[arm], pool.arms[baseline_of(arm, other)])
+        (arm, other): pair(pool.arms[arm], partners[pool.partner(arm, other)])
         for arm, other in wanted
-        if baseline_of(arm, other) in pool.arms
+        if pool.partner(arm, other) in partners
     }
 
 
-def comparisons(pool: Pool, paired: Pairings) -> tuple[Table, Table]:
+def comparisons(paired: Pairings, baseline: Baseline = lambda arm: BASELINE) -> tuple[Table, Table]:
     """The gains over each setting's baseline, and the other contrasts. Holm's adjustment spans both."""
     rows = []
     for (arm, other), pairs in paired.items():
         backbones = sorted(grouped(pairs, lambda found: found.backbone).items())
         rows += [_row(arm, other, name, gain(own)) for name, own in [*backbones, (ALL, pairs)]]
     _adjust(rows)
-    alone = [row for row in rows if row["baseline"] == pool.baseline(arm_of(row))]
-    others = [row for row in rows if row["baseline"] != pool.baseline(arm_of(row))]
+    alone = [row for row in rows if row["baseline"] == baseline(arm_of(row))]
+    others = [row for row in rows if row["baseline"] != baseline(arm_of(row))]
     title = f"Gain over {BASELINE if all(row['baseline'] == BASELINE for row in alone) else 'the baseline'}"
     return (
         Table.of("comparison", title, METHOD + _caveats(alone), alone, _worded, labels=2),
@@ -68,12 +71,12 @@ def comparisons(pool: Pool, paired: Pairings) -> tuple[Table, Table]:
     )
 
 
-def side_by_side(pool: Pool, paired: Pairings) -> list[Table]:
+def side_by_side(paired: Pairings, baseline: Baseline = lambda arm: BASELINE) -> list[Table]:
     """The paper's layout: families down, and for each backbone alone against federated."""
     return [
         _side_by_side(arm, scored)
         for (arm, other), pairs in paired.items()
-        if other == pool.baseline(arm) and (scored := [found for found in pairs if found.scored])
+        if other == baseline(arm) and (scored := [found for found in pairs if found.scored])
     ]
 
 
