@@ -13,6 +13,10 @@ class Outage(FedskillError):
     """Infrastructure failed. The step is not scored, and the same command runs it again."""
 
 
+class Barred(Outage):
+    """Our output limit or the provider's moderation stopped a step, and may well stop it every time."""
+
+
 class Halt(FedskillError):
     """No cell can go on, as with a bad key or a spent budget. The run stops with partial tables."""
 

@@ -12,7 +12,7 @@ from fedskill.values.messages import Profile, Update
 from fedskill.values.plan import Plan
 from fedskill.values.records import Cell, CellRecord, RuleResult, SyncRecord, TrialRecord
 from fedskill.values.skills import Library
-from fedskill.values.steps import Lesson, Sent, Trial
+from fedskill.values.steps import BARRED, Lesson, Sent, Trial
 from fedskill.values.tasks import Truth
 
 __all__ = ["Plan", "Turn", "evolutions", "record", "turns"]
@@ -120,6 +120,7 @@ def _rules(store: CellStore, client: str, round: int) -> Rules:
 def _scored(
     client: str, round: int, trial: Trial, rules: Rules, schedule: Schedule, done: int
 ) -> TrialRecord:
+    is_unverified = trial.verdict.reward is None and trial.ending.reason != BARRED
     passed = {check.name: check.passed for check in trial.verdict.checks}
     return TrialRecord(
         client=client,
@@ -127,7 +128,7 @@ def _scored(
         task=trial.task,
         reward=trial.verdict.reward,
         checks_passed=trial.verdict.checks_passed,
-        ending="no reward from the verifier" if trial.verdict.reward is None else trial.ending.reason,
+        ending="no reward from the verifier" if is_unverified else trial.ending.reason,
         usage={"agent": trial.usage},
         skills_listed=len(trial.ending.skills_listed),
         skills_opened=len(trial.ending.skills_opened),

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from fedskill import __version__, agents
 from fedskill.agents.base import Job
-from fedskill.errors import DamagedRecord, Outage
+from fedskill.errors import Barred, DamagedRecord, Outage
 from fedskill.llm import Model
 from fedskill.sandboxes.base import Box, Mount, Sandbox
 from fedskill.sandboxes.folder import temporary
@@ -15,8 +15,8 @@ from fedskill.store import CellStore, key
 from fedskill.values.base import digest
 from fedskill.values.messages import Profile
 from fedskill.values.skills import Library
-from fedskill.values.steps import Experience, Trial
-from fedskill.values.tasks import Task
+from fedskill.values.steps import BARRED, Ending, Experience, Trial
+from fedskill.values.tasks import Task, Verdict
 from fedskill.values.trajectory import AgentInfo, Step, Trajectory
 from fedskill.values.usage import Usage
 from fedskill.verifier import verify
@@ -76,16 +76,22 @@ class Trials:
             skills = stack.enter_context(temporary()).root / "skills"
             library.write(skills)
             job = Job(instruction, library, skills, model, task.agent_timeout, task.agent_user, start, log)
-            ending = agents.agent(self.client.harness).attempt(job)
-            changed = any(_digest(boxes[0], target) != seal for target, seal in seals.items())
-            verdict = verify(boxes[0] if boxes else start([]), task)
+            try:
+                ending = agents.agent(self.client.harness).attempt(job)
+            except Barred as error:
+                ending, verdict = Ending(reason=BARRED), Verdict(reward=None, feedback=str(error))
+                if self._gets_another_try(key("barred", self.client.id, round, extra), verdict):
+                    raise Outage(f"{error}. The same command tries {task.name} once more") from None
+                changed = False
+            else:
+                changed = any(_digest(boxes[0], target) != seal for target, seal in seals.items())
+                verdict = verify(boxes[0] if boxes else start([]), task)
+        # A busy machine can do this once. An agent whose work makes the tests hang does it every time.
         if (
             verdict.timed_out
             and not extra
-            and not self.store.keys(late := key("late", self.client.id, round))
+            and self._gets_another_try(key("late", self.client.id, round), verdict)
         ):
-            # A busy machine can do this once. An agent whose work makes the tests hang does it every time.
-            self.store.put(late, verdict)
             raise Outage(f"the verifier of {task.name} timed out: the same command tries it once more")
         if not log.trajectory.steps:
             log(Step(source="user", message=instruction))
@@ -100,6 +106,13 @@ class Trials:
         )
         self.store.put(key("trial", self.client.id, round, extra), trial)
         return Experience(trial=trial, trajectory=log.trajectory)
+
+    def _gets_another_try(self, where: str, verdict: Verdict) -> bool:
+        """Only the first time. After that the trial stays unscored, so that its cell can go on."""
+        if self.store.keys(where):
+            return False
+        self.store.put(where, verdict)
+        return True
 
 
 @dataclass

@@ -8,7 +8,7 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from fedskill.errors import ContextOverflow, FedskillError, Halt, Outage
+from fedskill.errors import Barred, ContextOverflow, FedskillError, Halt, Outage
 from fedskill.llm.masking import masked, masked_code
 from fedskill.llm.messages import Reply
 from fedskill.values.usage import Usage
@@ -94,7 +94,7 @@ def classify(
         or _FILTER_CODES & {*codes}
         or says("requires moderation")
     ):
-        return Outage(f"{model_name}: the provider's moderation refused the request ({cause})")
+        return Barred(f"{model_name}: the provider's moderation refused the request ({cause})")
     # DashScope also says `insufficient_quota` for its per-minute limit.
     per_minute = status == 429 and (
         "request_id" in whole or re.search("dashscope|aliyun|alibaba", f"{host} {model_name} {message}", re.I)

@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from threading import Thread
 from typing import TypeVar
 
-from fedskill.errors import ContextOverflow, Outage
+from fedskill.errors import Barred, ContextOverflow, Outage
 from fedskill.llm.faults import Transient
 from fedskill.llm.messages import Reply
 from fedskill.values.roster import ModelSpec
@@ -73,7 +73,7 @@ def is_endless(reply: Reply, spec: ModelSpec) -> bool:
 
 
 def cut_replies(spec: ModelSpec) -> Outage:
-    return Outage(
+    return Barred(
         f"{spec.model}: its replies were cut off at the limit of {spec.reply_tokens:,} tokens. "
         "Raise `max_output_tokens` (--max-tokens), in a new run folder"
     )

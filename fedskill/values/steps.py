@@ -8,6 +8,8 @@ from fedskill.values.tasks import Verdict
 from fedskill.values.trajectory import Trajectory
 from fedskill.values.usage import Role, Usage
 
+BARRED = "stopped by the output limit or by moderation"
+
 
 class Briefing(Frozen):
     """What an agent is given beside its task."""
@@ -18,7 +20,7 @@ class Briefing(Frozen):
 
 
 class Ending(Frozen):
-    """How an agent stopped. Every ending is scored."""
+    """How an agent stopped. Every ending but `BARRED` is scored."""
 
     reason: str
     """A few fixed words such as `finished` or `timeout`. They are published, so they quote nothing."""

@@ -7,14 +7,16 @@ import pytest
 
 from fedskill import prompts, report, runs
 from fedskill.audit import audit_cell
-from fedskill.cell import run_cell
+from fedskill.cell import faults, run_cell
 from fedskill.cli import main
 from fedskill.client.client import Client
 from fedskill.errors import BadInput, DamagedRecord, Outage
 from fedskill.store import RunStore
 from fedskill.tasks.builtin import BuiltIn
 from fedskill.values.settings import Setting
+from fedskill.values.steps import BARRED
 from privacy import Detector
+from tests.provider import provider, says, simulate
 from tests.survival.watching import calls
 from tests.sweeps import rows, run, sweep_of, tables
 
@@ -135,3 +137,22 @@ def test_an_unexpected_exception_leaves_a_record_of_the_rounds_that_are_done(tmp
     record = RunStore(tmp_path).cell(sweep.cells()[0]).record()
     assert (record.complete, len(record.trials)) == (False, 2)
     assert kind.__name__ in record.error and "Ana" not in record.error
+
+
+def test_a_trial_that_the_output_limit_stops_twice_stays_unscored_and_the_cell_goes_on(tmp_path):
+    def answer(request):
+        is_first = "first batch" in request["messages"][-1]["content"] or "cut off" in str(
+            request["messages"]
+        )
+        return says("I wonder.", "length") if is_first and request.get("tools") else simulate(request)
+
+    with provider(answer) as server:
+        sweep = alone(tmp_path, roster=server.roster(), rounds=2)
+        with pytest.raises(Outage, match=r"cut off at the limit.*once more"):
+            run(sweep)
+        [record] = run(sweep)
+    assert [(trial.reward is None, trial.ending) for trial in record.trials] == [
+        (True, BARRED),
+        (False, "finished"),
+    ]
+    assert record.complete and BARRED in faults(sweep, record)[0]
