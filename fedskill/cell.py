@@ -110,7 +110,7 @@ def _federate(
     setting, sandbox = plan.setting, sandboxes.sandbox(sweep.sandbox)
     clients = [
         Client(
-            trials=Trials(profile, sandbox, store),
+            trials=Trials.resumed(profile, sandbox, store),
             models=models,
             family=family,
             seed=cell.seed,

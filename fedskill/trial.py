@@ -29,6 +29,12 @@ class Trials:
     client: Profile
     sandbox: Sandbox
     store: CellStore
+    was_barred: bool = False
+    """An earlier command was stopped by `Barred`. This one leaves such trials unscored, and goes on."""
+
+    @classmethod
+    def resumed(cls, client: Profile, sandbox: Sandbox, store: CellStore) -> "Trials":
+        return cls(client, sandbox, store, bool(store.keys("barred")))
 
     def stored(self, round: int, extra: str = "") -> Experience | None:
         if (trial := self.store.get(key("trial", self.client.id, round, extra), Trial)) is None:
@@ -79,19 +85,26 @@ class Trials:
             try:
                 ending = agents.agent(self.client.harness).attempt(job)
             except Barred as error:
-                ending, verdict = Ending(reason=BARRED), Verdict(reward=None, feedback=str(error))
-                if self._gets_another_try(key("barred", self.client.id, round, extra), verdict):
-                    raise Outage(f"{error}. The same command tries {task.name} once more") from None
-                changed = False
+                ending, verdict, changed = (
+                    Ending(reason=BARRED),
+                    Verdict(reward=None, feedback=str(error)),
+                    False,
+                )
+                if not self.was_barred:
+                    CellStore(self.store.folder).put("barred", verdict)
+                    raise Outage(
+                        f"{error}. The same command tries once more, and leaves such trials unscored"
+                    ) from None
             else:
                 changed = any(_digest(boxes[0], target) != seal for target, seal in seals.items())
                 verdict = verify(boxes[0] if boxes else start([]), task)
-        # A busy machine can do this once. An agent whose work makes the tests hang does it every time.
         if (
             verdict.timed_out
             and not extra
-            and self._gets_another_try(key("late", self.client.id, round), verdict)
+            and not self.store.keys(late := key("late", self.client.id, round))
         ):
+            # A busy machine can do this once. An agent whose work makes the tests hang does it every time.
+            self.store.put(late, verdict)
             raise Outage(f"the verifier of {task.name} timed out: the same command tries it once more")
         if not log.trajectory.steps:
             log(Step(source="user", message=instruction))
@@ -106,13 +119,6 @@ class Trials:
         )
         self.store.put(key("trial", self.client.id, round, extra), trial)
         return Experience(trial=trial, trajectory=log.trajectory)
-
-    def _gets_another_try(self, where: str, verdict: Verdict) -> bool:
-        """Only the first time. After that the trial stays unscored, so that its cell can go on."""
-        if self.store.keys(where):
-            return False
-        self.store.put(where, verdict)
-        return True
 
 
 @dataclass

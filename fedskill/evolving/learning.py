@@ -71,7 +71,7 @@ class Learning:
         for stage in self.stages:
             store = CellStore(run.folder / stage.family.name)
             client = Client(
-                trials=Trials(self.profile, sandboxes.sandbox(self.sandbox), store),
+                trials=Trials.resumed(self.profile, sandboxes.sandbox(self.sandbox), store),
                 models=Models.of(self.roster, budget, store),
                 family=stage.family,
                 seed=0,
