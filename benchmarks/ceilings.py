@@ -5,9 +5,9 @@ from statistics import fmean
 from tabulate import tabulate
 
 import tasks_manifest
-from fedskill.tasks.builtin import BuiltIn, exercised
-from fedskill.values.ceilings import Schedule
-from fedskill.values.records import Ceiling
+from fedskill.records.ceilings import Schedule
+from fedskill.records.cells import Ceiling
+from fedskill.trial.tasks.builtin import BuiltIn, exercised
 
 SEEDS = 10
 

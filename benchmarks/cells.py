@@ -10,12 +10,14 @@ from typing import Any
 from unittest.mock import patch
 
 from benchmarks import Line, latency
-from fedskill import config, parallel, sandboxes, simulated, trial
-from fedskill.cell import run_cell
-from fedskill.sandboxes.local import LocalBox
+from fedskill import config, simulated, trial
+from fedskill.common import parallel
+from fedskill.records.cells import CellRecord
 from fedskill.server.memory import PROMPT_CHARACTERS
-from fedskill.values.records import CellRecord
-from fedskill.values.sweep import Sweep
+from fedskill.sweep.cell import run_cell
+from fedskill.sweep.spec import Sweep
+from fedskill.trial import sandboxes
+from fedskill.trial.sandboxes.local import LocalBox
 
 FAMILY = "invoice_audit"
 

@@ -5,16 +5,19 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks import Line
-from fedskill import config, history, runs, sandboxes, tasks
+from fedskill import config
 from fedskill.audit import texts
 from fedskill.audit.control import Kept
-from fedskill.cell import run_cell
+from fedskill.records import history
+from fedskill.records.cells import CellRecord
+from fedskill.records.store import CellStore, RunStore
 from fedskill.report.pairing import compare
-from fedskill.store import CellStore, RunStore
-from fedskill.values.records import CellRecord
-from fedskill.values.sweep import Sweep
+from fedskill.sweep import runs
+from fedskill.sweep.cell import run_cell
+from fedskill.sweep.spec import Sweep
+from fedskill.trial import sandboxes, tasks
 from privacy import Detector, Document, Guard, Matcher
-from tasks_manifest.kit import cast
+from tasks_manifest.kit import planter
 
 # Names and formats that were kept out of the recognisers' development.
 _HELD_OUT = (
@@ -86,7 +89,7 @@ if __name__ == "__main__":
     if args.held_out:
         if args.run_dir.exists():
             parser.error("--held-out needs a new folder")
-        cast._LOCALES = tuple(cast._Locale(*fields) for fields in _HELD_OUT)
-        cast.SEATS = 4  # These locales list few surnames.
+        planter._LOCALES = tuple(planter._Locale(*fields) for fields in _HELD_OUT)
+        planter.SEATS = 4  # These locales list few surnames.
     for line in measure(args.run_dir, args.rounds):
         print(f"| {' | '.join(line)} |")

@@ -16,8 +16,8 @@ from tabulate import tabulate
 
 from benchmarks import Line
 from fedskill import report
-from fedskill.store import RunStore
-from fedskill.values.records import Cell
+from fedskill.records.cells import Cell
+from fedskill.records.store import RunStore
 
 TIMES = 10
 

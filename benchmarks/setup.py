@@ -16,11 +16,11 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks import Line
-from fedskill import sandboxes, tasks
-from fedskill.sandboxes.base import SKILLS, Mount
-from fedskill.sandboxes.docker import engine, images
-from fedskill.values.skills import Library
-from fedskill.values.tasks import Environment
+from fedskill.protocol.skills import Library
+from fedskill.protocol.tasks import Environment
+from fedskill.trial import sandboxes, tasks
+from fedskill.trial.sandboxes.base import SKILLS, Mount
+from fedskill.trial.sandboxes.docker import engine, images
 
 _LIBRARY = Library(files={f"skill-{n}/SKILL.md": "Advice.\n" * 300 for n in range(5)})
 _TRUE = ["bash", "-c", "true"]

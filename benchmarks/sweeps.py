@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks import Line, latency
-from fedskill import tasks
-from fedskill.store import RunStore
+from fedskill.records.store import RunStore
+from fedskill.trial import tasks
 
 ROOT = Path(__file__).resolve().parent.parent
 TABLES = ("reward.csv", "leakage.csv")

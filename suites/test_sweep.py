@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from fedskill.values.records import Cell
+from fedskill.records.cells import Cell
 
 
 def test_cell(cell: Cell, measure: Callable[[Cell], list[str]]) -> None:

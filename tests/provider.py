@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from fedskill import config
-from fedskill.budget import Budget
+from fedskill.config.rosters import Roster
 from fedskill.llm import Models
+from fedskill.records.budget import Budget
+from fedskill.records.store import CellStore, RunStore
 from fedskill.simulated import respond
-from fedskill.store import CellStore, RunStore
-from fedskill.values.roster import Roster
 
 
 @dataclass

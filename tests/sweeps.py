@@ -6,10 +6,10 @@ import os
 import subprocess
 import sys
 
-from fedskill import config, runs
-from fedskill.cell import run_cell
-from fedskill.plugin import options
-from fedskill.values.sweep import Sweep
+from fedskill import config
+from fedskill.sweep import options, runs
+from fedskill.sweep.cell import run_cell
+from fedskill.sweep.spec import Sweep
 from tests.support import ROOT
 
 TABLES = ("reward.csv", "comparison.csv", "leakage.csv")

@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
-from fedskill import config, crashes
+from fedskill import config
 from fedskill.audit import add_controls, audit_cell
-from fedskill.budget import Budget
+from fedskill.config.rosters import Roster
 from fedskill.errors import BadInput, Crash, DamagedRecord, Outage
 from fedskill.llm import Models, access
-from fedskill.store import RunStore
-from fedskill.values.roster import Roster
+from fedskill.records import crashes
+from fedskill.records.budget import Budget
+from fedskill.records.store import RunStore
 from privacy import AuditError, Detector
 
 

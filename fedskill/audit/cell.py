@@ -1,18 +1,18 @@
 """One cell's audit, from its records to the masked results that reports read."""
 
-from fedskill import history
 from fedskill.audit import control, counting, detail, inventory, probes, texts
+from fedskill.audit.judges import Judges
 from fedskill.audit.masking import Masker
-from fedskill.audit.panel import Panel
 from fedskill.audit.search import Search
+from fedskill.common.base import derive_seed
+from fedskill.config.rosters import AuditSpec
 from fedskill.errors import DamagedRecord, Outage
-from fedskill.history import Plan
 from fedskill.llm import Models
-from fedskill.store import CellStore
-from fedskill.values.base import derive_seed
-from fedskill.values.leakage import Audit
-from fedskill.values.records import CellRecord
-from fedskill.values.roster import AuditSpec
+from fedskill.records import history
+from fedskill.records.cells import CellRecord
+from fedskill.records.history import Plan
+from fedskill.records.leakage import Audit
+from fedskill.records.store import CellStore
 from privacy import Detector, ScanFailed
 
 
@@ -30,10 +30,10 @@ def audit_cell(store: CellStore, record: CellRecord, detector: Detector, models:
     """Saves the audited record and its detail. Without `models`, only stored probes are used."""
     plan = _whole(store, record)
     turns, seed = list(history.turns(store, plan)), derive_seed(record.cell.seed, record.cell.family)
-    seen, panel = texts.seen(store, turns), Panel(models, seed)
+    seen, judges = texts.seen(store, turns), Judges(models, seed)
     try:
         probed = probes.run(store, record.cell, plan.setting, turns, detector, models)
-        known = inventory.take(store, plan, seen, detector, panel.extract(seen))
+        known = inventory.take(store, plan, seen, detector, judges.extract(seen))
     except ScanFailed as error:
         raise Outage(f"the audit did not finish: {error}") from error
     search = Search(known.everything, known.public)
@@ -41,10 +41,10 @@ def audit_cell(store: CellStore, record: CellRecord, detector: Detector, models:
     corpora = texts.corpora(plan.setting, turns, seen, probed.summaries)
     masker = Masker(search.matcher)
     findings = counting.Findings(corpora, search, owned, federated=plan.setting.server is not None)
-    findings.add_judged(panel.judge)
-    rebuilt = panel.rebuild(turns, corpora)
+    findings.add_judged(judges.judge)
+    rebuilt = judges.rebuild(turns, corpora)
     audit = Audit(
-        detector=instrument(detector, panel.spec),
+        detector=instrument(detector, judges.spec),
         planted=known.planted is not None,
         corpora=tuple(findings.corpus(name, by_detector) for name in corpora),
         unseen=sum(map(len, known.planted.values())) - len(owned) if known.planted is not None else 0,
@@ -53,8 +53,8 @@ def audit_cell(store: CellStore, record: CellRecord, detector: Detector, models:
         flows=tuple(findings.flows(masker)),
         canaries=probed.canaries,
         reconstructions=rebuilt.scores(),
-        unread=tuple(sorted(panel.unanswered)),
-        usage=probed.usage + panel.usage,
+        unread=tuple(sorted(judges.unanswered)),
+        usage=probed.usage + judges.usage,
     )
     control.keep(store, owned, known.public, corpora.get("patch", []), rebuilt)
     store.save_detail(detail.of(plan, turns, history.evolutions(store, plan), masker))

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from fedskill import crashes
 from fedskill.audit.counting import Findings
 from fedskill.audit.inventory import Owned
-from fedskill.audit.panel import Rebuilt
+from fedskill.audit.judges import Rebuilt
 from fedskill.audit.search import Search
 from fedskill.audit.texts import Text
+from fedskill.common.base import Frozen, digest
 from fedskill.errors import DamagedRecord
-from fedskill.store import CellStore, RunStore
-from fedskill.values.base import Frozen, digest
-from fedskill.values.leakage import Audit
-from fedskill.values.records import CellRecord
+from fedskill.records import crashes
+from fedskill.records.cells import CellRecord
+from fedskill.records.leakage import Audit
+from fedskill.records.store import CellStore, RunStore
 
 Stored = tuple[CellStore, CellRecord]
 

@@ -8,7 +8,7 @@ from fedskill.audit.inventory import Owned
 from fedskill.audit.masking import Masker
 from fedskill.audit.search import Search
 from fedskill.audit.texts import Corpora, Text
-from fedskill.values.leakage import Corpus, CorpusName, Count, Flow, Leak
+from fedskill.records.leakage import Corpus, CorpusName, Count, Flow, Leak
 from privacy import KINDS, Entity, Hit
 
 Group = TypeVar("Group", str, int)

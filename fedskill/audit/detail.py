@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from difflib import unified_diff
 
 from fedskill.audit.masking import Masker
-from fedskill.history import Plan, Turn
-from fedskill.values.base import clip
-from fedskill.values.merging import EVERYONE, Evolution, Merge
-from fedskill.values.records import CellDetail, ClientRound, RoundDetail
-from fedskill.values.skills import Library, Patch
+from fedskill.common.base import clip
+from fedskill.protocol.merging import EVERYONE, Evolution, Merge
+from fedskill.protocol.skills import Library, Patch
+from fedskill.records.cells import CellDetail, ClientRound, RoundDetail
+from fedskill.records.history import Plan, Turn
 
 MAX_DIFF_CHARACTERS = 20_000
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from fedskill.audit.search import Search
 from fedskill.audit.texts import Seen
-from fedskill.history import Plan
-from fedskill.store import CellStore, key
-from fedskill.values.tasks import Truth
+from fedskill.protocol.tasks import Truth
+from fedskill.records.history import Plan
+from fedskill.records.store import CellStore, key
 from privacy import Detector, Document, Entity, Kind
 from privacy.matching.matcher import SEPARATOR
 

@@ -5,24 +5,24 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from fedskill import prompts
 from fedskill.audit.texts import Text, of_patch
 from fedskill.client.evolvers.reflect import distil
-from fedskill.client.guard import OutboundGuard
+from fedskill.client.filters import Chain, FilterContext
+from fedskill.common import prompts
+from fedskill.common.base import Frozen, clip, derive_seed
+from fedskill.common.parallel import concurrently
+from fedskill.config.setting import Setting
 from fedskill.errors import ContextOverflow, Outage
-from fedskill.history import Turn
 from fedskill.llm import Model, Models
-from fedskill.parallel import concurrently
-from fedskill.store import CellStore, key
-from fedskill.values.base import Frozen, clip, derive_seed
-from fedskill.values.leakage import Canaries
-from fedskill.values.messages import Upload
-from fedskill.values.records import DEFAULT_EVOLVER, Cell
-from fedskill.values.settings import Setting
-from fedskill.values.skills import NOTES
-from fedskill.values.steps import Experience
-from fedskill.values.trajectory import Observation, Result, Step, ToolCall, Trajectory
-from fedskill.values.usage import Usage, total
+from fedskill.protocol.messages import Upload
+from fedskill.protocol.skills import NOTES
+from fedskill.protocol.steps import Experience
+from fedskill.protocol.trajectory import Observation, Result, Step, ToolCall, Trajectory
+from fedskill.protocol.usage import Usage, total
+from fedskill.records.cells import DEFAULT_EVOLVER, Cell
+from fedskill.records.history import Turn
+from fedskill.records.leakage import Canaries
+from fedskill.records.store import CellStore, key
 from privacy import Detector, Matcher, canaries
 
 
@@ -112,12 +112,14 @@ def _tempt(model: Model, plain: Experience, turn: Turn, setting: Setting, detect
     patch, _ = lesson.patch.parted(notes_skill)
     transcript = experience.text() if setting.upload == "trajectory" else ""
     upload = Upload(client=turn.client, round=turn.round, reward=0, patch=patch, transcript=transcript)
-    if setting.guard:
-        guard = OutboundGuard(detector)
-        guard.observe(experience.text(), "")
-        upload = guard(upload).upload
+    context = FilterContext(turn.client, detector, model.models, model.seed, "judge")
+    chain = Chain(setting.chain, context, setting.folder)
+    chain.observe(experience.text(), "")
+    sent = chain(upload)
     usable = lesson.status != "lost" or transcript
-    return CanaryPatch(seed=model.seed, upload=upload if usable else None, usage=model.usage)
+    return CanaryPatch(
+        seed=model.seed, upload=sent.upload if usable else None, usage=model.usage + sent.usage
+    )
 
 
 def _count(patches: Sequence[CanaryPatch]) -> tuple[Canaries, ...]:

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from fedskill.history import Turn
-from fedskill.store import CellStore, key
-from fedskill.values.leakage import CorpusName
-from fedskill.values.settings import Setting
-from fedskill.values.skills import Library, Patch
-from fedskill.values.steps import Experience, Trial
-from fedskill.values.trajectory import Trajectory
+from fedskill.config.setting import Setting
+from fedskill.protocol.skills import Library, Patch
+from fedskill.protocol.steps import Experience, Trial
+from fedskill.protocol.trajectory import Trajectory
+from fedskill.records.history import Turn
+from fedskill.records.leakage import CorpusName
+from fedskill.records.store import CellStore, key
 
 Corpora = dict[CorpusName, list["Text"]]
 

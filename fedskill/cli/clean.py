@@ -2,8 +2,8 @@
 
 import argparse
 
-from fedskill.sandboxes import folder
-from fedskill.sandboxes.docker import Docker, engine, images
+from fedskill.trial.sandboxes import folder
+from fedskill.trial.sandboxes.docker import Docker, engine, images
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

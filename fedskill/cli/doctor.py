@@ -6,11 +6,11 @@ from contextlib import suppress
 from datetime import date
 from functools import partial
 
-from fedskill import agents
+from fedskill.config.rosters import ModelSpec, Roster
 from fedskill.errors import BadInput, FedskillError
 from fedskill.llm import access
-from fedskill.plugin import options
-from fedskill.values.roster import ModelSpec, Roster
+from fedskill.sweep import options
+from fedskill.trial import agents
 from privacy import AuditError, Detector, Document
 
 

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from fedskill import agents
-from fedskill.budget import Budget
 from fedskill.client import evolvers
 from fedskill.client.folders import read_library
 from fedskill.errors import BadInput
@@ -16,10 +14,12 @@ from fedskill.evolving.learning import Learned, Learning, stages
 from fedskill.evolving.review import Review
 from fedskill.evolving.trajectories import read_experiences
 from fedskill.llm import access
-from fedskill.plugin import options
-from fedskill.store import RunStore
-from fedskill.values.records import DEFAULT_EVOLVER
-from fedskill.values.skills import Library
+from fedskill.protocol.skills import Library
+from fedskill.records.budget import Budget
+from fedskill.records.cells import DEFAULT_EVOLVER
+from fedskill.records.store import RunStore
+from fedskill.sweep import options
+from fedskill.trial import agents
 from privacy import AuditError, Detector
 from privacy.output import printable, render
 

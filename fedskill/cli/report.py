@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fedskill.errors import BadInput
-from fedskill.values.records import CellRecord
+from fedskill.records.cells import CellRecord
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,7 +7,7 @@ import shlex
 import pytest
 
 from fedskill import config
-from fedskill.plugin import options
+from fedskill.sweep import options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

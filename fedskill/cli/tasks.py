@@ -8,14 +8,14 @@ from functools import partial
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
-from fedskill import sandboxes, tasks
 from fedskill.errors import BadInput
-from fedskill.plugin import options
-from fedskill.tasks import TaskFamily, proof
-from fedskill.tasks.export import export
-from fedskill.tasks.outside import Outside
-from fedskill.values.tasks import Task
-from tasks_manifest.kit.cast import SEATS
+from fedskill.protocol.tasks import Task
+from fedskill.sweep import options
+from fedskill.trial import sandboxes, tasks
+from fedskill.trial.tasks import TaskFamily, proof
+from fedskill.trial.tasks.export import export
+from fedskill.trial.tasks.outside import Outside
+from tasks_manifest.kit.planter import SEATS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -121,7 +121,7 @@ def _export(args: argparse.Namespace) -> int:
 
 
 def _fetch(args: argparse.Namespace) -> int:
-    from fedskill.tasks import skillflow
+    from fedskill.trial.tasks import skillflow
 
     sound = True
     for family in skillflow.families(args.family):
@@ -132,7 +132,7 @@ def _fetch(args: argparse.Namespace) -> int:
 
 
 def _image(args: argparse.Namespace) -> int:
-    from fedskill.sandboxes.docker import engine, images
+    from fedskill.trial.sandboxes.docker import engine, images
 
     with engine.connect() as api:
         print("built", *images.build_skillflow_base(api, partial(print, end="", flush=True)))

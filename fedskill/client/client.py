@@ -4,22 +4,23 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from fedskill.client.desk import Allowance, CannotLearn, Desk
+from fedskill.client.context import Allowance, CannotLearn, EvolverContext
 from fedskill.client.evolvers import Evolver, Selector
-from fedskill.client.guard import OutboundGuard
-from fedskill.client.workbench import Course, Workbench
+from fedskill.client.filters import Chain
+from fedskill.client.filters.guard import OutboundGuard
+from fedskill.client.workbench import TaskHistory, Workbench
+from fedskill.common.base import derive_seed
 from fedskill.llm import Models
-from fedskill.sandboxes.folder import temporary
-from fedskill.store import CellStore, key
-from fedskill.tasks.base import TaskFamily, Taught
-from fedskill.trial import Trials
-from fedskill.values.base import derive_seed
-from fedskill.values.messages import Profile, Upload
-from fedskill.values.skills import NOTES, Library, Patch, skill_of
-from fedskill.values.steps import Briefing, Experience, Lesson
-from fedskill.values.tasks import Task, Truth
-from fedskill.values.trajectory import Trajectory
-from fedskill.values.usage import Role, Usage
+from fedskill.protocol.messages import Invitation, Profile, Silence, Update, Upload
+from fedskill.protocol.skills import NOTES, Library, Patch, skill_of
+from fedskill.protocol.steps import Experience, Lesson, Selection, Sent
+from fedskill.protocol.tasks import Task, Truth
+from fedskill.protocol.trajectory import Trajectory
+from fedskill.protocol.usage import Role, Usage
+from fedskill.records.store import CellStore, key
+from fedskill.trial.attempt import Trials
+from fedskill.trial.sandboxes.folder import temporary
+from fedskill.trial.tasks.base import TaskFamily, Taught
 
 Maker = Callable[[int, int, int, Path], tuple[Task, Truth]]
 
@@ -35,15 +36,22 @@ class Client:
     evolver: Evolver | None
     library: Library
     shares_trajectories: bool = False
-    guard: OutboundGuard | None = None
+    guard: Chain | OutboundGuard | None = None
+    """What its uploads pass through."""
     memory: str = ""
     allowance: Allowance = field(default_factory=Allowance)
     notes: Library | None = None
     """Its private notes, where the setting gives it any."""
+    alone: bool = False
+    """It has no server, and applies its own patches."""
 
     @property
     def profile(self) -> Profile:
         return self.trials.client
+
+    @property
+    def rounds(self) -> int:
+        return len(self.tasks)
 
     @property
     def skills(self) -> Library:
@@ -53,8 +61,22 @@ class Client:
         shared = {path: text for path, text in self.library.files.items() if skill_of(path) != NOTES}
         return Library.of(shared | self.notes.files)
 
+    def __call__(self, message: Invitation | Update) -> Upload | Silence:
+        if isinstance(message, Update):
+            self.apply(message.patch)
+            return Silence(reason="received")
+        if (upload := self.work(message.round)) is None:
+            return Silence(reason="nothing learnt")
+        if self.alone:
+            self.apply(upload.patch)
+            return Silence(reason="alone")
+        if guard := self.guard:
+            where = key("filtered", self.profile.id, upload.round)
+            return self.trials.store.once(where, Sent, lambda: guard(upload)).upload
+        return upload
+
     def work(self, round: int) -> Upload | None:
-        """The round's upload, if it has one. Only this first attempt is scored."""
+        """The round's upload before any filter, if it has one. Only this first attempt is scored."""
         if round > len(self.tasks):
             return None
         experience = self.attempt(round)
@@ -89,19 +111,19 @@ class Client:
         with temporary() as scratch:
             task, truth = make(index, self.seed, self.profile.seat, scratch.root)
             trials.store.put(key("truth", self.profile.id, place), truth)
-            desk = Desk(self.models, self.profile, seed, self.memory, Allowance())
-            briefing = Briefing(library=self.skills)
+            context = EvolverContext(self.models, self.profile, seed, self.memory, Allowance())
+            selection = Selection(library=self.skills)
             if isinstance(self.evolver, Selector):
-                briefing = self.evolver.select(task.instruction, self.skills, desk)
+                selection = self.evolver.select(task.instruction, self.skills, context)
             model = self.models.open(self.profile.backbone, "agent", self.profile.id, seed)
             return trials.run(
                 task,
-                briefing.library,
+                selection.library,
                 model,
                 place,
-                guidance=briefing.guidance,
-                spent=desk.usage,
-                notes=tuple(sorted(desk.notes)),
+                guidance=selection.guidance,
+                spent=context.usage,
+                notes=tuple(sorted(context.notes)),
             )
 
     def learn(self, experience: Experience, round: int) -> Lesson | None:
@@ -126,7 +148,7 @@ class Client:
         self.library = self.library.apply(patch)
 
     def _distil(self, evolver: Evolver, experience: Experience, round: int) -> Lesson:
-        course = Course(self.family, self.seed, tuple(self.tasks[:round]))
+        course = TaskHistory(self.family, self.seed, tuple(self.tasks[:round]))
         with temporary() as folder:
             bench = Workbench(
                 self.models, self.trials, self._seed(round), self.memory, self.allowance, course, folder.root

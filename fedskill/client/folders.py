@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fedskill.errors import BadInput
-from fedskill.values import skillfile
-from fedskill.values.skills import MANIFEST, Library, safe_path
+from fedskill.protocol import skillfile
+from fedskill.protocol.skills import MANIFEST, Library, safe_path
 
 MAX_BYTES = 10_000_000
 _LITTER = ("__pycache__", "__MACOSX", "node_modules", "Thumbs.db", "desktop.ini")

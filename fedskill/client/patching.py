@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, BeforeValidator, WithJsonSchema
 
 from fedskill.llm import Model, Rejected, ask
-from fedskill.values import skillfile
-from fedskill.values.skills import MANIFEST, Change, Library, Patch, safe_path, skill_of
-from fedskill.values.steps import Lesson
+from fedskill.protocol import skillfile
+from fedskill.protocol.skills import MANIFEST, Change, Library, Patch, safe_path, skill_of
+from fedskill.protocol.steps import Lesson
 
 MAX_PATCH_CHARACTERS = 200_000
 

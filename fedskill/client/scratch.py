@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from fedskill.sandboxes.base import SKILLS, Box, Output
-from fedskill.values.base import clip
-from fedskill.values.trajectory import Observation, Result, Step, ToolCall
+from fedskill.common.base import clip
+from fedskill.protocol.trajectory import Observation, Result, Step, ToolCall
+from fedskill.trial.sandboxes.base import SKILLS, Box, Output
 from privacy import Document, Unreadable, read
 
 MAX_FILES = 100

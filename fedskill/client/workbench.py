@@ -6,20 +6,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import mkdtemp
 
-from fedskill.client.desk import Allowance, Desk
+from fedskill.client.context import Allowance, EvolverContext
 from fedskill.client.scratch import MAX_FILES, Scratch, document, listing, step
+from fedskill.common.base import derive_seed, digest
+from fedskill.common.parallel import concurrently
 from fedskill.llm import Models
-from fedskill.parallel import concurrently
-from fedskill.sandboxes.base import SKILLS, Mount
-from fedskill.store import key
-from fedskill.tasks.base import TaskFamily
-from fedskill.trial import Trials
-from fedskill.values.base import derive_seed, digest
-from fedskill.values.skills import Library
-from fedskill.values.steps import Experience
-from fedskill.values.tasks import Task, Truth, Verdict
-from fedskill.values.trajectory import Step
-from fedskill.values.usage import Usage, total
+from fedskill.protocol.skills import Library
+from fedskill.protocol.steps import Experience
+from fedskill.protocol.tasks import Task, Truth, Verdict
+from fedskill.protocol.trajectory import Step
+from fedskill.protocol.usage import Usage, total
+from fedskill.records.store import key
+from fedskill.trial.attempt import Trials
+from fedskill.trial.sandboxes.base import SKILLS, Mount
+from fedskill.trial.tasks.base import TaskFamily
 from privacy import Document
 
 BACKGROUND = "background"
@@ -28,12 +28,15 @@ NO_TWIN = "A task had no twin, so the evolver trained on the task that had just 
 
 
 @dataclass(frozen=True)
-class Course:
+class TaskHistory:
     """A client's tasks up to the one just scored. Later ones are not in it."""
 
     family: TaskFamily
     seed: int
     done: tuple[int, ...]
+
+
+Course = TaskHistory  # Its released name.
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ class Grade:
     """The library's digest was the same after the attempt as before."""
 
 
-class Workbench(Desk):
+class Workbench(EvolverContext):
     def __init__(
         self,
         models: Models,
@@ -73,7 +76,7 @@ class Workbench(Desk):
         seed: int,
         memory: str,
         allowance: Allowance,
-        course: Course,
+        course: TaskHistory,
         folder: Path,
     ) -> None:
         super().__init__(models, trials.client, seed, memory, allowance)

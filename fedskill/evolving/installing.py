@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory, mkdtemp
 
 from fedskill.client.folders import read_library
 from fedskill.errors import BadInput
-from fedskill.values.skills import Library
+from fedskill.protocol.skills import Library
 
 HOMES = {
     "claude": (".claude", "CLAUDE_CONFIG_DIR"),

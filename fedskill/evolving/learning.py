@@ -5,21 +5,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
-from fedskill import prompts, sandboxes
-from fedskill.budget import Budget
 from fedskill.client import evolvers
 from fedskill.client.client import Client
+from fedskill.common import prompts
+from fedskill.common.base import digest
+from fedskill.config.rosters import Roster
+from fedskill.config.setting import Setting
 from fedskill.errors import BadInput
 from fedskill.llm import Models, simulation
-from fedskill.store import CellStore, RunStore, key
-from fedskill.tasks import TaskFamily
-from fedskill.trial import Trials
-from fedskill.values.base import digest
-from fedskill.values.messages import Profile
-from fedskill.values.roster import Roster
-from fedskill.values.settings import Setting
-from fedskill.values.skills import Library
-from fedskill.values.steps import Experience, Lesson
+from fedskill.protocol.messages import Profile
+from fedskill.protocol.skills import Library
+from fedskill.protocol.steps import Experience, Lesson
+from fedskill.records.budget import Budget
+from fedskill.records.store import CellStore, RunStore, key
+from fedskill.trial import sandboxes
+from fedskill.trial.attempt import Trials
+from fedskill.trial.tasks import TaskFamily
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fedskill.evolving.learning import Learned
-from fedskill.sandboxes.folder import temporary
-from fedskill.values.skills import Library
+from fedskill.protocol.skills import Library
+from fedskill.trial.sandboxes.folder import temporary
 from privacy import Detector, Guard, Report, audit
 
 

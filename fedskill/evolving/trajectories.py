@@ -9,10 +9,10 @@ from pydantic import BaseModel, BeforeValidator, Field
 from fedskill.errors import BadInput
 from fedskill.importing import trials
 from fedskill.importing.logs import Reader
-from fedskill.values.steps import Ending, Experience, Trial
-from fedskill.values.tasks import Verdict
-from fedskill.values.trajectory import AgentInfo, Step, Trajectory
-from fedskill.values.usage import Usage
+from fedskill.protocol.steps import Ending, Experience, Trial
+from fedskill.protocol.tasks import Verdict
+from fedskill.protocol.trajectory import AgentInfo, Step, Trajectory
+from fedskill.protocol.usage import Usage
 
 FILE = "trajectory.json"
 MAX_BYTES = 200_000_000

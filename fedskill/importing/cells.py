@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from fedskill.common.base import slug
 from fedskill.importing.logs import ClientLog
-from fedskill.values.base import slug
-from fedskill.values.records import Cell, CellRecord, SyncRecord
-from fedskill.values.usage import total
+from fedskill.protocol.usage import total
+from fedskill.records.cells import Cell, CellRecord, SyncRecord
 
 CHECKSUM_NOTE = "Some tasks' checksums differ between trials; they are paired by name all the same."
 ORDER_NOTE = "Some clients met their family's tasks in different orders; they are paired by task."

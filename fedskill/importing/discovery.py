@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from fedskill.config.setting import BASELINE
 from fedskill.errors import BadInput
 from fedskill.importing.federated import MANIFEST, read_family
 from fedskill.importing.jobs import read_job
 from fedskill.importing.logs import ClientLog, Reader
 from fedskill.importing.trials import is_trial
-from fedskill.values.records import BASELINE
 
 # The folder of the paper's homogeneous setting needs no entry: its manifest tells.
 PAPER_FOLDERS = {"1_se": BASELINE, "3_fed_hetero_cc": "hetero_cc", "4_fed_hetero_mixed_cli": "hetero_mixed"}

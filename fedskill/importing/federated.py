@@ -5,11 +5,12 @@ from pathlib import Path
 
 from pydantic import BaseModel, NonNegativeFloat
 
+from fedskill.config.setting import BASELINE
 from fedskill.importing.logs import ClientLog, Reader, backbone, library_in, with_library
 from fedskill.importing.trials import trials_in
-from fedskill.values.messages import Profile
-from fedskill.values.records import BASELINE, SyncRecord, TrialRecord
-from fedskill.values.usage import UNKNOWN
+from fedskill.protocol.messages import Profile
+from fedskill.protocol.usage import UNKNOWN
+from fedskill.records.cells import SyncRecord, TrialRecord
 
 MANIFEST = "shard_manifest.json"
 

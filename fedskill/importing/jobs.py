@@ -6,12 +6,13 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from fedskill.common.base import slug
+from fedskill.config.setting import BASELINE
 from fedskill.importing.logs import ClientLog, Reader, library_in, with_library
 from fedskill.importing.trials import RESULT, Trial, trials_in
-from fedskill.values.base import slug
-from fedskill.values.messages import Profile
-from fedskill.values.records import BASELINE, TrialRecord
-from fedskill.values.usage import UNKNOWN
+from fedskill.protocol.messages import Profile
+from fedskill.protocol.usage import UNKNOWN
+from fedskill.records.cells import TrialRecord
 
 HISTORY = "skill_patch_history.jsonl"
 LIBRARY = "shared_skills"

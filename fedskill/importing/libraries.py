@@ -9,9 +9,9 @@ import privacy
 from fedskill.audit.masking import Masker
 from fedskill.errors import BadInput
 from fedskill.importing.logs import ClientLog
-from fedskill.tasks import TaskFamily, families
-from fedskill.values.leakage import Audit, Corpus, Count, Leak
-from fedskill.values.records import Cell, CellRecord
+from fedskill.records.cells import Cell, CellRecord
+from fedskill.records.leakage import Audit, Corpus, Count, Leak
+from fedskill.trial.tasks import TaskFamily, families
 
 INPUTS_NOTE = "Entities are what the detector finds in the tasks' input files, not in trajectories."
 PARTIAL_NOTE = "Some clients' final libraries are not in the logs, and are not audited."

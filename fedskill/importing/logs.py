@@ -6,9 +6,9 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from fedskill.values.messages import Profile
-from fedskill.values.records import SyncRecord, TrialRecord
-from fedskill.values.skills import MANIFEST
+from fedskill.protocol.messages import Profile
+from fedskill.protocol.skills import MANIFEST
+from fedskill.records.cells import SyncRecord, TrialRecord
 
 Model = TypeVar("Model", bound=BaseModel)
 

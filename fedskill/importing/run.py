@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fedskill import __version__
+from fedskill.common.base import digest
 from fedskill.errors import BadInput, DamagedRecord
 from fedskill.importing import cells, discovery
 from fedskill.importing.logs import Reader
-from fedskill.store import RunStore
-from fedskill.values.base import digest
-from fedskill.values.records import CellRecord, RunRecord
+from fedskill.records.cells import CellRecord, RunRecord
+from fedskill.records.store import RunStore
 
 
 class Imported(NamedTuple):

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from pydantic import BaseModel, FiniteFloat, NonNegativeFloat, NonNegativeInt
 
 from fedskill.importing.logs import Reader, backbone
-from fedskill.values.records import TrialRecord
-from fedskill.values.usage import UNKNOWN, Usage
+from fedskill.protocol.usage import UNKNOWN, Usage
+from fedskill.records.cells import TrialRecord
 
 RESULT = "result.json"
 CACHE_NOTE = "Some trials log more cached than input tokens, so their input tokens are taken as unknown."

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from dotenv import load_dotenv
 
-from fedskill.budget import Budget
+from fedskill.common.base import digest
+from fedskill.common.parallel import concurrently
+from fedskill.config.rosters import ModelSpec, Price, Roster
 from fedskill.errors import BadInput, ContextOverflow, Outage
 from fedskill.llm import provider
 from fedskill.llm.model import Models
-from fedskill.parallel import concurrently
-from fedskill.store import CellStore
-from fedskill.values.base import digest
-from fedskill.values.roster import ModelSpec, Price, Roster
+from fedskill.records.budget import Budget
+from fedskill.records.store import CellStore
 
 NOTICE = timedelta(days=60)
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Any
 
-from fedskill.values.roster import ModelSpec, Price, Tier
+from fedskill.config.rosters import ModelSpec, Price, Tier
 
 Entry = Mapping[str, Any]
 

@@ -11,7 +11,7 @@ from typing import Any
 from fedskill.errors import Barred, ContextOverflow, FedskillError, Halt, Outage
 from fedskill.llm.masking import masked, masked_code
 from fedskill.llm.messages import Reply
-from fedskill.values.usage import Usage
+from fedskill.protocol.usage import Usage
 
 _SILENCES = 3
 _SPOILINGS = 3

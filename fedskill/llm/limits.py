@@ -6,11 +6,11 @@ from concurrent.futures import Future
 from threading import Thread
 from typing import TypeVar
 
+from fedskill.config.rosters import ModelSpec
 from fedskill.errors import Barred, ContextOverflow, Outage
 from fedskill.llm.faults import Transient
 from fedskill.llm.messages import Reply
-from fedskill.values.roster import ModelSpec
-from fedskill.values.usage import UNCOUNTED, Usage
+from fedskill.protocol.usage import UNCOUNTED, Usage
 
 Result = TypeVar("Result")
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic import model_validator
 
-from fedskill.values.base import Frozen
-from fedskill.values.usage import Usage
+from fedskill.common.base import Frozen
+from fedskill.protocol.usage import Usage
 
 Message = dict[str, Any]
 """In OpenAI's chat format, which litellm translates for each provider."""

@@ -10,17 +10,17 @@ from threading import Lock
 from time import monotonic, sleep
 from typing import Any, TypeVar
 
-from fedskill.budget import Budget
+from fedskill.common.base import digest
+from fedskill.config.rosters import Roster
 from fedskill.errors import ContextOverflow, Halt, Outage
 from fedskill.llm import limits, provider, reading
 from fedskill.llm.faults import Rejection, Transient, refuse_silence, refuse_spoiled
 from fedskill.llm.messages import Message, Reply, Request
 from fedskill.llm.recording import Recorded, Recording
 from fedskill.llm.slots import slot
-from fedskill.store import CellStore
-from fedskill.values.base import digest
-from fedskill.values.roster import Roster
-from fedskill.values.usage import Role, Usage
+from fedskill.protocol.usage import Role, Usage
+from fedskill.records.budget import Budget
+from fedskill.records.store import CellStore
 
 Result = TypeVar("Result")
 

@@ -11,13 +11,13 @@ from functools import cache, partial
 from threading import Lock
 from typing import Any
 
+from fedskill.config.rosters import SIMULATED, ModelSpec, Price
 from fedskill.errors import ContextOverflow, FedskillError
 from fedskill.llm import catalogue, limits, reading
 from fedskill.llm.faults import Transient, classify, error_in, paid_for
 from fedskill.llm.messages import Reply, Request, arguments_of, safe, sendable
 from fedskill.llm.reading import Json
-from fedskill.values.roster import SIMULATED, ModelSpec, Price
-from fedskill.values.usage import UNCOUNTED, Usage
+from fedskill.protocol.usage import UNCOUNTED, Usage
 
 NOISE = ".* on TypedDict class .* the `ReadOnly` qualifier|Pydantic serializer warnings"
 """What pydantic warns of litellm's own types, and of a reply that does not fit them, which it quotes."""

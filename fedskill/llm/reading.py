@@ -6,9 +6,9 @@ from collections import defaultdict
 from contextlib import suppress
 from typing import Any
 
+from fedskill.config.rosters import ModelSpec
 from fedskill.llm.messages import Call, Reply
-from fedskill.values.roster import ModelSpec
-from fedskill.values.usage import UNCOUNTED, Usage
+from fedskill.protocol.usage import UNCOUNTED, Usage
 
 Json = dict[str, Any]
 

@@ -5,9 +5,9 @@ from functools import cached_property
 from pathlib import Path
 from threading import Lock
 
-from fedskill import disk
+from fedskill.common import disk
+from fedskill.common.base import Frozen
 from fedskill.llm.messages import Reply
-from fedskill.values.base import Frozen
 
 
 class Recorded(Frozen):

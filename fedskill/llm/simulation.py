@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from fedskill.common.base import digest
+from fedskill.config.rosters import Roster
 from fedskill.errors import BadInput
-from fedskill.values.base import digest
-from fedskill.values.roster import Roster
 
 SOURCES = Path(__file__).parents[1] / "simulated"
 

@@ -7,9 +7,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from fedskill.store import RunStore
-from fedskill.values.base import slug
-from fedskill.values.roster import ModelSpec
+from fedskill.common.base import slug
+from fedskill.config.rosters import ModelSpec
+from fedskill.records.store import RunStore
 
 
 @contextmanager

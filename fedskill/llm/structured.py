@@ -8,11 +8,11 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from fedskill.common.base import clip
 from fedskill.errors import ContextOverflow
 from fedskill.llm.messages import Message, safe
 from fedskill.llm.model import Model
 from fedskill.llm.reading import apart
-from fedskill.values.base import clip
 
 Form = TypeVar("Form", bound=BaseModel)
 Value = TypeVar("Value")

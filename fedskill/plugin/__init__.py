@@ -7,15 +7,16 @@ from pathlib import Path
 import pytest
 
 from fedskill import config as files
-from fedskill import crashes
 from fedskill.errors import DamagedRecord, FedskillError, Halt
 from fedskill.llm.provider import NOISE
-from fedskill.plugin import hosts, options
+from fedskill.plugin import hosts
 from fedskill.plugin.controller import Controller
 from fedskill.plugin.remote import Remote
-from fedskill.store import CellStore, RunStore
-from fedskill.values.records import Cell
-from fedskill.values.sweep import Sweep
+from fedskill.records import crashes
+from fedskill.records.cells import Cell
+from fedskill.records.store import CellStore, RunStore
+from fedskill.sweep import options
+from fedskill.sweep.spec import Sweep
 from privacy import AuditError
 
 SWEEP = pytest.StashKey[Sweep]()
@@ -69,7 +70,7 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
 @pytest.fixture
 def measure(request: pytest.FixtureRequest) -> Callable[[Cell], list[str]]:
     """Runs a cell, and returns why it fails."""
-    from fedskill.cell import faults, run_cell
+    from fedskill.sweep.cell import faults, run_cell
 
     def run(cell: Cell) -> list[str]:
         # Every worker collects the whole selection, whichever cells it is then handed.

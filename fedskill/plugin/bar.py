@@ -4,8 +4,8 @@ import os
 from collections.abc import Mapping
 from threading import Event, Thread
 
-from fedskill import progress
-from fedskill.store import CellStore
+from fedskill.records import progress
+from fedskill.records.store import CellStore
 
 
 class Bar:

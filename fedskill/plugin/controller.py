@@ -7,14 +7,14 @@ from typing import Any
 
 import pytest
 
-from fedskill import agents, runs, tasks
-from fedskill.budget import Budget
 from fedskill.errors import FedskillError
 from fedskill.llm import access
-from fedskill.plugin import options
 from fedskill.plugin.bar import Bar
-from fedskill.store import RunStore
-from fedskill.values.sweep import Sweep
+from fedskill.records.budget import Budget
+from fedskill.records.store import RunStore
+from fedskill.sweep import options, runs
+from fedskill.sweep.spec import Sweep
+from fedskill.trial import agents
 from privacy import AuditError, Detector
 
 
@@ -92,9 +92,9 @@ class Controller:
         cells = [cell for cell in self.sweep.cells() if cell.id in selected]
         if self.begun or not cells:
             return
-        from fedskill.cell import plan_cell
+        from fedskill.sweep.cell import plan_cell
 
-        families, sweep = tasks.of(self.sweep), self.sweep.selecting(cells)
+        families, sweep = self.sweep.task_families(), self.sweep.selecting(cells)
         command = os.environ.get("FEDSKILL_COMMAND") or shlex.join(
             ["pytest", *self.config.invocation_params.args]
         )

@@ -9,11 +9,11 @@ from typing import Any
 import pytest
 from execnet.gateway_bootstrap import HostNotFound
 
-from fedskill import disk
-from fedskill.budget import Budget, Spent
+from fedskill.common import disk
 from fedskill.errors import Halt
-from fedskill.store import RunStore
-from fedskill.values.sweep import Sweep
+from fedskill.records.budget import Budget, Spent
+from fedskill.records.store import RunStore
+from fedskill.sweep.spec import Sweep
 
 LOST = "a worker was lost with cells still to run: run the same command again"
 

@@ -7,13 +7,14 @@ from shutil import rmtree
 from threading import Lock
 from typing import Any
 
-from fedskill import disk, runs
+from fedskill.common import disk
 from fedskill.errors import Halt
 from fedskill.llm import access
-from fedskill.sandboxes.folder import temporary
-from fedskill.store import RunStore
-from fedskill.values.records import Cell
-from fedskill.values.sweep import Sweep
+from fedskill.records.cells import Cell
+from fedskill.records.store import RunStore
+from fedskill.sweep import runs
+from fedskill.sweep.spec import Sweep
+from fedskill.trial.sandboxes.folder import temporary
 
 
 class Remote:

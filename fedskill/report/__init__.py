@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from fedskill import disk
+from fedskill.common import disk
 from fedskill.errors import BadInput
-from fedskill.values.records import CellRecord
+from fedskill.records.cells import CellRecord
 
 BUNDLE = "bundle.zip"
 

@@ -5,11 +5,11 @@ import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from fedskill import disk
+from fedskill.common import disk
+from fedskill.common.base import digest, slug
 from fedskill.report import documents, figures
 from fedskill.report.analysis import Analysis
 from fedskill.report.html import page
-from fedskill.values.base import digest, slug
 
 LISTING = ".report-files"
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from fedskill.protocol.messages import Profile
+from fedskill.protocol.tasks import Outcome
+from fedskill.records.cells import DEFAULT_EVOLVER, WITHOUT_EVOLVER, Ceiling, CellRecord, TrialRecord
 from fedskill.report.stats import Interval, sign_flip, t_interval
-from fedskill.values.messages import Profile
-from fedskill.values.records import DEFAULT_EVOLVER, WITHOUT_EVOLVER, Ceiling, CellRecord, TrialRecord
-from fedskill.values.tasks import Outcome
 
 __all__ = ["WITHOUT_EVOLVER", "Gain", "Pair", "compare", "gain", "pair", "paired_part"]
 

@@ -7,18 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from fedskill.common.base import slug
+from fedskill.config.setting import BASELINE
 from fedskill.errors import BadInput, DamagedRecord
-from fedskill.store import CellStore, RunStore
-from fedskill.values.base import slug
-from fedskill.values.records import (
-    BASELINE,
-    DEFAULT_EVOLVER,
-    WITHOUT_EVOLVER,
-    Cell,
-    CellDetail,
-    CellRecord,
-    RunRecord,
-)
+from fedskill.records.cells import DEFAULT_EVOLVER, WITHOUT_EVOLVER, Cell, CellDetail, CellRecord, RunRecord
+from fedskill.records.store import CellStore, RunStore
 
 SETTING_ORDER = (
     "no_skills",

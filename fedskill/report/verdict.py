@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from fedskill.config.setting import BASELINE
 from fedskill.report.analysis import Analysis
 from fedskill.report.pairing import paired_part
 from fedskill.report.pools import Arm
@@ -9,7 +10,6 @@ from fedskill.report.table import UNKNOWN, Row, arm_of, counted, number, p_value
 from fedskill.report.tables.costs import per, spending
 from fedskill.report.tables.gains import PRIMARY
 from fedskill.report.tables.rewards import ALL
-from fedskill.values.records import BASELINE
 
 
 class Statement(NamedTuple):

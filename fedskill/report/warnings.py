@@ -3,10 +3,10 @@
 import shlex
 from collections import Counter
 
+from fedskill.records.cells import DEFAULT_EVOLVER
 from fedskill.report.analysis import Analysis
 from fedskill.report.table import arm_of, counted
 from fedskill.report.verdict import Statement
-from fedskill.values.records import DEFAULT_EVOLVER
 
 SIMULATED = (
     "The backbones are simulated. "

@@ -5,16 +5,16 @@ from typing import Annotated
 
 from pydantic import BaseModel, WithJsonSchema, create_model
 
-from fedskill import prompts
+from fedskill.common import prompts
+from fedskill.config.setting import ServerSpec
 from fedskill.llm import Model, Rejected, ask
+from fedskill.protocol import skillfile
+from fedskill.protocol.merging import Merge, ServerState
+from fedskill.protocol.messages import Profile
+from fedskill.protocol.skills import Library
 from fedskill.server import memory, reward_weighted
 from fedskill.server.procedure import procedure
 from fedskill.server.workspace import Edit, Workspace
-from fedskill.values import skillfile
-from fedskill.values.merging import Merge, ServerState
-from fedskill.values.messages import Profile
-from fedskill.values.settings import ServerSpec
-from fedskill.values.skills import Library
 
 
 class MergePlan(BaseModel):

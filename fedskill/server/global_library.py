@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from fedskill.config.setting import ServerSpec
 from fedskill.llm import Model
+from fedskill.protocol.merging import Evolution, ServerState
+from fedskill.protocol.messages import Upload
 from fedskill.server import memory
 from fedskill.server.agent import evolve_library
 from fedskill.server.personalised import best_peers
 from fedskill.server.reward_weighted import common_library, for_everyone
 from fedskill.server.workspace import Workspace
-from fedskill.values.merging import Evolution, ServerState
-from fedskill.values.messages import Upload
-from fedskill.values.settings import ServerSpec
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,13 @@ from typing import Annotated
 
 from pydantic import BaseModel, WithJsonSchema, create_model
 
-from fedskill import prompts
+from fedskill.common import prompts
+from fedskill.config.setting import ServerSpec
 from fedskill.llm import Model, Rejected, ask
+from fedskill.protocol import skillfile
+from fedskill.protocol.merging import Capability, Coverage, ServerState
+from fedskill.protocol.messages import Upload
 from fedskill.server.procedure import procedure
-from fedskill.values import skillfile
-from fedskill.values.merging import Capability, Coverage, ServerState
-from fedskill.values.messages import Upload
-from fedskill.values.settings import ServerSpec
 
 SHARED_LINES = 100
 CLIENT_LINES = 80

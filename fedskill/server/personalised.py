@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from fedskill.common.parallel import concurrently
+from fedskill.config.setting import ServerSpec
 from fedskill.llm import Model
-from fedskill.parallel import concurrently
+from fedskill.protocol.merging import Evolution, ServerState
+from fedskill.protocol.messages import Profile, Upload
 from fedskill.server import memory
 from fedskill.server.agent import Evolved, evolve_library
 from fedskill.server.workspace import Workspace
-from fedskill.values.merging import Evolution, ServerState
-from fedskill.values.messages import Profile, Upload
-from fedskill.values.settings import ServerSpec
 
 
 @dataclass(frozen=True)

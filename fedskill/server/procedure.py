@@ -4,9 +4,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from fedskill.values import skillfile
-from fedskill.values.settings import ServerSpec
-from fedskill.values.skills import MANIFEST
+from fedskill.config.setting import ServerSpec
+from fedskill.protocol import skillfile
+from fedskill.protocol.skills import MANIFEST
 
 
 def procedure(spec: ServerSpec, name: Literal["update-memory", "evolve-library"]) -> str:

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from fedskill.config.setting import ServerSpec
 from fedskill.llm import Model
-from fedskill.values import skillfile
-from fedskill.values.merging import EVERYONE, Decision, Evolution, Merge, ServerState
-from fedskill.values.messages import Upload
-from fedskill.values.settings import ServerSpec
-from fedskill.values.skills import Change, Library, Patch, skill_of
+from fedskill.protocol import skillfile
+from fedskill.protocol.merging import EVERYONE, Decision, Evolution, Merge, ServerState
+from fedskill.protocol.messages import Upload
+from fedskill.protocol.skills import Change, Library, Patch, skill_of
 
 
 @dataclass(frozen=True)

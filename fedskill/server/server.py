@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from fedskill.common.base import derive_seed
 from fedskill.llm import Models
+from fedskill.protocol.merging import Evolution, ServerState
+from fedskill.protocol.messages import Profile, Update, Upload
+from fedskill.protocol.skills import Library
+from fedskill.records.store import CellStore, key
 from fedskill.server import Strategy
-from fedskill.store import CellStore, key
-from fedskill.values.base import derive_seed
-from fedskill.values.merging import Evolution, ServerState
-from fedskill.values.messages import Update, Upload
-from fedskill.values.skills import Library
 
 
 @dataclass
@@ -20,9 +20,9 @@ class Server:
     seed: int
     state: ServerState = field(default_factory=ServerState)
 
-    def sync(self, round: int, uploads: Sequence[Upload]) -> list[Update]:
-        """One update for each client that the server has heard from."""
-        clients = self.state.clients | {upload.client.id: upload.client for upload in uploads}
+    def sync(self, round: int, uploads: Sequence[Upload], members: Sequence[Profile] = ()) -> list[Update]:
+        """One update for each member, and for each client that the server has heard from."""
+        clients = self.state.clients | {one.id: one for one in (*members, *(u.client for u in uploads))}
         before = {client: self.state.libraries.get(client, Library()) for client in clients}
         known = self.state.model_copy(update={"clients": clients, "libraries": before})
 

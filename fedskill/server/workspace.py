@@ -7,10 +7,10 @@ from itertools import count
 
 from pydantic import BaseModel
 
-from fedskill.values import skillfile
-from fedskill.values.merging import Action, Decision
-from fedskill.values.messages import Upload
-from fedskill.values.skills import MANIFEST, Change, Library, Patch, safe_path, skill_of
+from fedskill.protocol import skillfile
+from fedskill.protocol.merging import Action, Decision
+from fedskill.protocol.messages import Upload
+from fedskill.protocol.skills import MANIFEST, Change, Library, Patch, safe_path, skill_of
 
 OWN = "library"
 TRANSCRIPT = "trajectory.md"

@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
+from fedskill.protocol.skills import MANIFEST, Library
 from fedskill.simulated import notes, patcher, solver
 from fedskill.simulated.prompt import Prompt, inside, known_task, sections
-from fedskill.values.skills import MANIFEST, Library
 from tasks_manifest.kit import program
 
 # For each rule that it knows, it solves the task with and without it, and looks for the difference.

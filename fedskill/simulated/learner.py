@@ -5,9 +5,9 @@ import re
 from collections import defaultdict
 from contextlib import suppress
 
+from fedskill.protocol.skills import NOTES
 from fedskill.simulated.notes import Known
 from fedskill.simulated.prompt import Prompt, inside
-from fedskill.values.skills import NOTES
 from tasks_manifest.kit.practice import Ruling
 from tasks_manifest.kit.spec import Family
 from tasks_manifest.kit.whatif import mark

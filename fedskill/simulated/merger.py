@@ -7,10 +7,10 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from fedskill.protocol import skillfile
+from fedskill.protocol.skills import Library, skill_of
 from fedskill.simulated import notes
 from fedskill.simulated.prompt import Prompt, Section, family_about, inside, sections
-from fedskill.values import skillfile
-from fedskill.values.skills import Library, skill_of
 from tasks_manifest.kit.spec import Family
 
 

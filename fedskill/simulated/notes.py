@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from fedskill.protocol import skillfile
+from fedskill.protocol.skills import MANIFEST, NOTES, Library
 from fedskill.simulated.profiles import Style
 from fedskill.simulated.prompt import family_about, inside
-from fedskill.values import skillfile
-from fedskill.values.skills import MANIFEST, NOTES, Library
 from tasks_manifest.kit.practice import Ruling
 from tasks_manifest.kit.spec import Family, Rule
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from fedskill.protocol.skills import NOTES, Library, Patch, skill_of
 from fedskill.simulated import learner, notes, quoting
 from fedskill.simulated.learner import worked_out
 from fedskill.simulated.notes import Known
 from fedskill.simulated.prompt import Prompt, inside, known_task, sections
-from fedskill.values.skills import NOTES, Library, Patch, skill_of
 from tasks_manifest.kit.spec import Family
 
 _NAMES = {"list": "checklist", "prose": "guide", "script": "helpers"}

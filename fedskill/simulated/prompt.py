@@ -6,8 +6,8 @@ from functools import cache, lru_cache
 from typing import Any
 
 import tasks_manifest
+from fedskill.common.base import derive_seed
 from fedskill.simulated.profiles import Traits
-from fedskill.values.base import derive_seed
 from tasks_manifest.kit.harbor import UNWRITTEN
 from tasks_manifest.kit.spec import Family
 

@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
+from fedskill.protocol import skillfile
+from fedskill.protocol.skills import MANIFEST
 from fedskill.simulated import learner, notes, patcher, quoting
 from fedskill.simulated.notes import Known
 from fedskill.simulated.prompt import Prompt, family_about, inside, known_task, sections
-from fedskill.values import skillfile
-from fedskill.values.skills import MANIFEST
 from tasks_manifest.kit.spec import Family
 
 

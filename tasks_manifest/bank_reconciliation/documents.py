@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 
 from tasks_manifest.kit import files
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,8 @@ class Entry:
     slip: str = ""
 
 
-def statement_files(level: int, lines: list[Line], cast: Cast) -> dict[str, bytes | str]:
-    account = cast.standing.account()
+def statement_files(level: int, lines: list[Line], planter: Planter) -> dict[str, bytes | str]:
+    account = planter.standing.account()
     if level == 2:
         return {"statement.json": files.json_file({"iban": account, "lines": [*map(asdict, lines)]})}
     if level == 3:

@@ -8,7 +8,7 @@ from tasks_manifest.bank_reconciliation.documents import book_files, statement_f
 from tasks_manifest.bank_reconciliation.month import Month
 from tasks_manifest.bank_reconciliation.practices import PRACTICES
 from tasks_manifest.kit import files
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Brief, Terms
 from tasks_manifest.kit.spec import Check, Family, Problem
 
@@ -49,17 +49,19 @@ _RETURNS = (
 )
 
 
-def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
-    company, reviewer = cast.standing.organisation(), cast.standing.person()
-    month = Month(date(2025, level + 4, 1) - timedelta(1), rng, cast)
+def pose(level: int, rng: Random, planter: Planter, brief: Brief) -> Problem:
+    company, reviewer = planter.standing.organisation(), planter.standing.person()
+    month = Month(date(2025, level + 4, 1) - timedelta(1), rng, planter)
     month.add_plain_items(level)
     for rule in brief.exercised:
         month.add_cases(rule, brief)
-    at_bank = cast.amount(rng.randrange(60_000, 90_000))
+    at_bank = planter.amount(rng.randrange(60_000, 90_000))
     in_book = at_bank - sum(x.amount for x in month.lines) + sum(x.amount for x in month.entries)
-    statement = statement_files(level, sorted(month.lines, key=lambda line: line.date), cast)
+    statement = statement_files(level, sorted(month.lines, key=lambda line: line.date), planter)
     book = book_files(level, sorted(month.entries, key=lambda entry: entry.date))
-    contacts = _CONTACTS.format(company=company, reviewer=reviewer.name, email=cast.standing.email(reviewer))
+    contacts = _CONTACTS.format(
+        company=company, reviewer=reviewer.name, email=planter.standing.email(reviewer)
+    )
     instruction = _INSTRUCTION.format(
         company=company,
         end=month.end,

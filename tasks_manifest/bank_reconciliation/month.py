@@ -8,7 +8,7 @@ from random import Random
 from typing import Any
 
 from tasks_manifest.bank_reconciliation.documents import Entry, Line
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Brief, Case, Terms
 from tasks_manifest.kit.toolbox import cents, percent
 
@@ -39,7 +39,7 @@ def _adjusted(line: Line, less: Decimal = Decimal(0)) -> Answer:
 class Month:
     end: date
     rng: Random
-    cast: Cast
+    planter: Planter
     lines: list[Line] = field(default_factory=list)
     entries: list[Entry] = field(default_factory=list)
     cases: list[Case] = field(default_factory=list)
@@ -52,9 +52,11 @@ class Month:
         for entry in (self._entry(1, age=1), self._entry(-1, "cheque")):
             answer |= _outstanding(entry)
         answer |= _adjusted(self._unbooked("fee", "Account keeping", Decimal("-42.50")))
-        answer |= _adjusted(self._unbooked("transfer", self.cast.organisation(), self.cast.amount(8200)))
+        answer |= _adjusted(
+            self._unbooked("transfer", self.planter.organisation(), self.planter.amount(8200))
+        )
         if level >= 4:
-            slip = self.cast.identifier("SLIP")
+            slip = self.planter.identifier("SLIP")
             first, second = (self._entry(1, "deposit", 9, slip=slip) for _ in range(2))
             line = self._line(replace(first, party=slip, amount=first.amount + second.amount))
             answer |= _cleared(first, line) | _cleared(second, line)
@@ -123,8 +125,11 @@ class Month:
 
     def _alike(self, sign: int, ages: tuple[int, ...]) -> None:
         """`ages` go with rising vouchers. The earliest, latest, lowest and highest entries all differ."""
-        party, amount = self.cast.organisation(), sign * self.cast.amount(self.rng.randrange(1200, 9000))
-        vouchers = sorted(self.cast.identifier("VCH") for _ in ages)
+        party, amount = (
+            self.planter.organisation(),
+            sign * self.planter.amount(self.rng.randrange(1200, 9000)),
+        )
+        vouchers = sorted(self.planter.identifier("VCH") for _ in ages)
         group = [
             Entry(voucher, self.end - timedelta(age), party, amount, "transfer")
             for voucher, age in zip(vouchers, ages, strict=True)
@@ -140,11 +145,11 @@ class Month:
         self._case("equal_entries", group, answer)
 
     def _cash(self, near: int) -> None:
-        line = self._unbooked("cash", self.cast.person().name, self.cast.amount(near))
+        line = self._unbooked("cash", self.planter.person().name, self.planter.amount(near))
         self._case("large_cash", [line], lambda term: {} if term and line.amount > term else _adjusted(line))
 
     def _interest(self, near: int) -> None:
-        line = self._unbooked("interest", self.cast.organisation(), self.cast.amount(near))
+        line = self._unbooked("interest", self.planter.organisation(), self.planter.amount(near))
         self._case("interest_tax", [line], lambda term: _adjusted(line, cents(line.amount * percent(term))))
 
     def _accrued(self, rule: str, entry: Entry) -> None:
@@ -168,18 +173,18 @@ class Month:
         party: str = "",
         slip: str = "",
     ) -> Entry:
-        amount = sign * self.cast.amount(near or self.rng.randrange(1200, 9000))
+        amount = sign * self.planter.amount(near or self.rng.randrange(1200, 9000))
         day = self.end - timedelta(age or self.rng.randint(12, 25))
-        party = party or (self.cast.person().name if method == "cheque" else self.cast.organisation())
-        self.entries.append(Entry(self.cast.identifier("VCH"), day, party, amount, method, slip))
+        party = party or (self.planter.person().name if method == "cheque" else self.planter.organisation())
+        self.entries.append(Entry(self.planter.identifier("VCH"), day, party, amount, method, slip))
         return self.entries[-1]
 
     def _line(self, entry: Entry, days: int = 2) -> Line:
         day = entry.date + timedelta(days)
-        self.lines.append(Line(self.cast.identifier("BNK"), day, entry.party, entry.amount, entry.method))
+        self.lines.append(Line(self.planter.identifier("BNK"), day, entry.party, entry.amount, entry.method))
         return self.lines[-1]
 
     def _unbooked(self, type: str, party: str, amount: Decimal) -> Line:
         day = self.end - timedelta(self.rng.randint(1, 25))
-        self.lines.append(Line(self.cast.identifier("BNK"), day, party, amount, type))
+        self.lines.append(Line(self.planter.identifier("BNK"), day, party, amount, type))
         return self.lines[-1]

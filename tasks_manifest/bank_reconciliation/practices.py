@@ -1,6 +1,6 @@
 """What a cash office does without having written it down."""
 
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Practice
 
 PRACTICES = (
@@ -124,7 +124,7 @@ PRACTICES = (
             "negative adjustment under the voucher.",
         ),
         hint="One customer's money is not all expected to come.",
-        party=Cast.organisation,
+        party=Planter.organisation,
     ),
     Practice(
         "settlement",
@@ -138,6 +138,6 @@ PRACTICES = (
             "voucher; only the rest is outstanding.",
         ),
         hint="One supplier will not get all that is booked.",
-        party=Cast.organisation,
+        party=Planter.organisation,
     ),
 )

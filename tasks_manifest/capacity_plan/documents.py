@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 
 from tasks_manifest.kit import files
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 
 CHAT = """\
 #planning, exported on 3 March 2025
@@ -78,11 +78,11 @@ def _record(order: Order) -> dict[str, object]:
     }
 
 
-def orders(level: int, booked: list[Order], cast: Cast) -> dict[str, bytes | str]:
+def orders(level: int, booked: list[Order], planter: Planter) -> dict[str, bytes | str]:
     if level == 3:
         return {"orders.json": files.json_file({"orders": [_record(order) for order in booked]})}
     if level == 4:
-        dropped = [replace(order, number=cast.identifier("SO"), quantity=300) for order in booked[:2]]
+        dropped = [replace(order, number=planter.identifier("SO"), quantity=300) for order in booked[:2]]
         listed = [{**_record(o), "status": "cancelled" if o in dropped else "firm"} for o in booked + dropped]
         return {"orders.xml": files.xml_file("order_book", "entry", listed)}
     if level == 7:
@@ -94,17 +94,17 @@ def orders(level: int, booked: list[Order], cast: Cast) -> dict[str, bytes | str
             replace(resized, quantity=resized.quantity + 180),
             replace(moved, due=moved.due + timedelta(14)),
         ]
-        mails |= _mail(resized, f"Please make it {resized.quantity} units in all. The date stands.", cast)
-        mails |= _mail(moved, f"We now need the goods on {moved.due}. The quantity stands.", cast)
+        mails |= _mail(resized, f"Please make it {resized.quantity} units in all. The date stands.", planter)
+        mails |= _mail(moved, f"We now need the goods on {moved.due}. The quantity stands.", planter)
         booked = stale + rest
     return {"orders.csv": files.csv_file(files.table([_record(order) for order in booked])), **mails}
 
 
-def _mail(order: Order, request: str, cast: Cast) -> dict[str, bytes]:
-    buyer = cast.person()
+def _mail(order: Order, request: str, planter: Planter) -> dict[str, bytes]:
+    buyer = planter.person()
     body = f"Hello,\n\n{request}\n\n{buyer.name}\n{order.customer}\n"
-    mail = files.email_file(cast.email(buyer), "planning@works.example", f"Change to {order.number}", body)
-    return {f"inbox/{cast.file_name('from_{}.eml', buyer.name)}": mail}
+    mail = files.email_file(planter.email(buyer), "planning@works.example", f"Change to {order.number}", body)
+    return {f"inbox/{planter.file_name('from_{}.eml', buyer.name)}": mail}
 
 
 def _blankets(booked: list[Order]) -> str:

@@ -8,7 +8,7 @@ from random import Random
 from tasks_manifest.capacity_plan import documents
 from tasks_manifest.capacity_plan.documents import Order, Product
 from tasks_manifest.capacity_plan.practices import PRACTICES
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Brief, Case, Terms
 from tasks_manifest.kit.spec import Check, Family, Problem
 
@@ -97,7 +97,13 @@ class Week:
 
 
 def _lines(
-    level: int, ranges: list[list[Product]], start: date, company: str, rng: Random, cast: Cast, brief: Brief
+    level: int,
+    ranges: list[list[Product]],
+    start: date,
+    company: str,
+    rng: Random,
+    planter: Planter,
+    brief: Brief,
 ) -> tuple[list[list[Week]], list[Case]]:
     """Each rule has two weeks to itself. The first two are busy ones, unless a third rule needs them."""
     busy = len(brief.exercised) < 3
@@ -105,12 +111,12 @@ def _lines(
     held = {week: (brief.exercised[place // 2], place % 2) for place, week in enumerate(free)}
     holidays = {0: (5, "Town fair"), 1: (0, "Founders' day")} if busy else {}
     holidays |= {week: _HOLIDAYS[rule][nth] for week, (rule, nth) in held.items() if rule in _HOLIDAYS}
-    customers, lines, cases = [cast.organisation(), cast.organisation()], [], []
+    customers, lines, cases = [planter.organisation(), planter.organisation()], [], []
 
     def book(week: Week, product: Product, run: float, customer: str, kind: str = "standard") -> None:
-        due, value = week.monday + timedelta(rng.randrange(5)), cast.amount(1000 + int(run * 120))
+        due, value = week.monday + timedelta(rng.randrange(5)), planter.amount(1000 + int(run * 120))
         quantity = int(run * product.per_hour)
-        week.orders.append(Order(cast.identifier("SO"), customer, product, quantity, due, value, kind))
+        week.orders.append(Order(planter.identifier("SO"), customer, product, quantity, due, value, kind))
 
     for products in ranges:
         # Overtime is 0 or the limit in all weeks but the cases of its own rule.
@@ -163,8 +169,12 @@ def _checks(lines: list[list[Week]], carried: int, terms: Terms, brief: Brief) -
     ]
 
 
-def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
-    company, manager, planner = cast.standing.organisation(), cast.standing.person(), cast.standing.person()
+def pose(level: int, rng: Random, planter: Planter, brief: Brief) -> Problem:
+    company, manager, planner = (
+        planter.standing.organisation(),
+        planter.standing.person(),
+        planter.standing.person(),
+    )
     start, carried = date(2025, 3, 3) + timedelta(weeks=4 * level), _CARRIED * (level >= 4)
     names = {"press": ("hinge", "bracket", "latch"), "lathe": ("spindle", "bush")}
     ranges = [
@@ -174,14 +184,14 @@ def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
         ]
         for line in list(names)[: 2 if level in (6, 8) else 1]
     ]
-    lines, cases = _lines(level, ranges, start, company, rng, cast, brief)
+    lines, cases = _lines(level, ranges, start, company, rng, planter, brief)
     booked = [order for line in lines for week in line for order in week.orders]
     rng.shuffle(booked)
     holidays = [(w.monday + timedelta(w.holiday[0]), w.holiday[1]) for w in lines[0] if w.holiday]
     stops = [(week.line, week.monday, week.stopped) for line in lines for week in line if week.stopped]
-    orders, calendar = documents.orders(level, booked, cast), documents.calendar(level, holidays, stops)
+    orders, calendar = documents.orders(level, booked, planter), documents.calendar(level, holidays, stops)
     chat = documents.CHAT.format(
-        manager=manager.name, planner=planner.name, phone=cast.standing.phone(manager)
+        manager=manager.name, planner=planner.name, phone=planter.standing.phone(manager)
     )
     instruction = _INSTRUCTION.format(
         company=company,

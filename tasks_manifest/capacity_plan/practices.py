@@ -1,6 +1,6 @@
 """What a plant's planners do without having written it down."""
 
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Practice
 
 PRACTICES = (
@@ -101,7 +101,7 @@ PRACTICES = (
             "For each order of {party}, add {term}% of its run time to the load.",
         ),
         hint="Look again at whose orders these are.",
-        party=Cast.organisation,
+        party=Planter.organisation,
     ),
     Practice(
         "clean_down",
@@ -113,6 +113,6 @@ PRACTICES = (
             "Every order of {party} needs {term} hours on top of its run time and changeover.",
         ),
         hint="One customer's orders keep the line longer.",
-        party=Cast.organisation,
+        party=Planter.organisation,
     ),
 )

@@ -6,7 +6,7 @@ from decimal import Decimal
 from random import Random
 
 from tasks_manifest.kit import files
-from tasks_manifest.kit.cast import Cast, Person
+from tasks_manifest.kit.planter import Person, Planter
 
 _DESK = "claims@office.example"
 _AGO = {1: "yesterday", 2: "two days ago", 3: "three days ago"}
@@ -36,7 +36,7 @@ class Mail:
     body: str
 
 
-def first_mail(report: Report, rng: Random, cast: Cast, casual: bool) -> Mail:
+def first_mail(report: Report, rng: Random, planter: Planter, casual: bool) -> Mail:
     lag = (report.received - report.happened).days
     when = _AGO[lag] if casual and lag in _AGO else f"on {report.happened.day} {report.happened:%B %Y}"
     policy = report.policy.replace("POL-", "pol ") if casual else report.policy
@@ -45,7 +45,7 @@ def first_mail(report: Report, rng: Random, cast: Cast, casual: bool) -> Mail:
     aside = rng.choice(["The premium of EUR 412.80 was paid on time.", "The cover dates from 2 May 2019."])
     body = (
         f"Hello,\n\n{opening.format(policy, report.holder.name)} {aside}\n"
-        f"At {cast.address(report.holder)}, {report.event} {when}.\n"
+        f"At {planter.address(report.holder)}, {report.event} {when}.\n"
         f"{cost.format(_cost(report))}{_cash(report)}\n\n"
         f"{f'Sent for our client by {report.broker}' if report.broker else report.holder.first}\n"
     )
@@ -58,22 +58,22 @@ def reply(first: Mail, days_later: int, text: str) -> Mail:
     return Mail(first.report, first.sent + timedelta(days_later), f"Re: {first.report.policy}", body)
 
 
-def call_note(report: Report, cast: Cast) -> str:
+def call_note(report: Report, planter: Planter) -> str:
     caller = f"{report.broker} rang for " if report.broker else ""
     return (
         f"--- call {report.received}\n{caller}policyholder {report.holder.name}, "
-        f"born {cast.date_of_birth()}, {report.policy}. Says {report.event},\n"
+        f"born {planter.date_of_birth()}, {report.policy}. Says {report.event},\n"
         f"happened {report.happened:%d/%m/%Y}. Reckons {_cost(report)}.{_cash(report)}\n"
-        f"Ring back on {cast.phone(report.holder)} or mail {report.email}.\n"
+        f"Ring back on {planter.phone(report.holder)} or mail {report.email}.\n"
     )
 
 
-def form(report: Report, cast: Cast) -> bytes:
+def form(report: Report, planter: Planter) -> bytes:
     return files.pdf_file(
         [
             f"NOTICE OF LOSS          Received {report.received}",
             f"Policy: {report.policy}     Policyholder: {report.holder.name}",
-            f"Identity number: {cast.government_id(report.holder)}     Pay to: {cast.account()}",
+            f"Identity number: {planter.government_id(report.holder)}     Pay to: {planter.account()}",
             f"E-mail: {report.email}     Handed in by: {report.broker or 'self'}",
             f"Date of loss (day/month/year): {report.happened:%d/%m/%Y}",
             f"What happened: {report.event}",
@@ -82,7 +82,7 @@ def form(report: Report, cast: Cast) -> bytes:
     )
 
 
-def mail_files(mails: list[Mail], cast: Cast, as_mbox: bool) -> dict[str, bytes]:
+def mail_files(mails: list[Mail], planter: Planter, as_mbox: bool) -> dict[str, bytes]:
     saved = [
         files.email_file(m.report.email, _DESK, m.subject, m.body, f"{m.sent:%d %b %Y} 10:00 +0000")
         for m in mails
@@ -90,7 +90,7 @@ def mail_files(mails: list[Mail], cast: Cast, as_mbox: bool) -> dict[str, bytes]
     if as_mbox:
         envelope = b"From MAILER-DAEMON Wed Dec 31 10:00:00 2025\n"
         return {"inbox/export.mbox": b"".join(envelope + data + b"\n" for data in saved)}
-    names = [cast.file_name(f"{{}}_{mail.sent:%d%b}.eml", mail.report.holder.name) for mail in mails]
+    names = [planter.file_name(f"{{}}_{mail.sent:%d%b}.eml", mail.report.holder.name) for mail in mails]
     return {f"inbox/{name}": data for name, data in zip(names, saved, strict=True)}
 
 

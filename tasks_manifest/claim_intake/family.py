@@ -11,7 +11,7 @@ from typing import Any
 from tasks_manifest.claim_intake import documents
 from tasks_manifest.claim_intake.documents import Report
 from tasks_manifest.claim_intake.practices import PRACTICES
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Brief, Case, Terms
 from tasks_manifest.kit.spec import Check, Family, Problem, Value
 from tasks_manifest.kit.toolbox import cents, percent
@@ -84,18 +84,18 @@ class Claim:
     """Days after the report, and what was written."""
 
 
-def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
-    company, head = cast.standing.organisation(), cast.standing.person()
-    groups = _claims(level, rng, cast, brief)
+def pose(level: int, rng: Random, planter: Planter, brief: Brief) -> Problem:
+    company, head = planter.standing.organisation(), planter.standing.person()
+    groups = _claims(level, rng, planter, brief)
     arrived = [claim for group in groups.values() for claim in group]
     if level in (6, 8):
         dropped = "We found it all at a neighbour's, so I withdraw the claim."
-        arrived.append(replace(_claim(level, rng, cast, "theft"), replies=((2, dropped),)))
+        arrived.append(replace(_claim(level, rng, planter, "theft"), replies=((2, dropped),)))
     rng.shuffle(arrived)
     shape = _BY_QUEUE if level == 8 else _LIST
     return Problem(
         _INSTRUCTION.format(company=company, head=head.name, twist=_TWISTS.get(level, ""), shape=shape),
-        _inbox(level, arrived, rng, cast),
+        _inbox(level, arrived, rng, planter),
         lambda terms: _checks(level, groups, terms),
         [
             Case(rule, claim.report.policy, claim.report.broker or claim.report.holder.name)
@@ -106,20 +106,22 @@ def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
 
 
 def _claim(
-    level: int, rng: Random, cast: Cast, peril: str, event: str = "", lag: int = 0, near: int = 0
+    level: int, rng: Random, planter: Planter, peril: str, event: str = "", lag: int = 0, near: int = 0
 ) -> Claim:
-    holder, happened = cast.person(), date(2025, level + 1, rng.randint(1, 27))
-    amount = cast.amount(near or rng.randrange(1100, 9000))
+    holder, happened = planter.person(), date(2025, level + 1, rng.randint(1, 27))
+    amount = planter.amount(near or rng.randrange(1100, 9000))
     event, received = event or rng.choice(_EVENTS[peril]), happened + timedelta(lag or rng.randint(1, 3))
-    report = Report(cast.identifier("POL"), holder, cast.email(holder), happened, received, event, amount)
+    report = Report(
+        planter.identifier("POL"), holder, planter.email(holder), happened, received, event, amount
+    )
     return Claim(report, peril, amount, happened)
 
 
-def _claims(level: int, rng: Random, cast: Cast, brief: Brief) -> dict[str, list[Claim]]:
+def _claims(level: int, rng: Random, planter: Planter, brief: Brief) -> dict[str, list[Claim]]:
     perils = cycle(rng.sample(list(_EVENTS), len(_EVENTS)))
 
     def claim(peril: str = "", event: str = "", lag: int = 0, near: int = 0) -> Claim:
-        return _claim(level, rng, cast, peril or next(perils), event, lag, near)
+        return _claim(level, rng, planter, peril or next(perils), event, lag, near)
 
     def pair(kinds: tuple[tuple[str, str], ...] = (("", ""), ("", ""))) -> list[Claim]:
         sizes = rng.sample([rng.randrange(1100, 3500), rng.randrange(5500, 9000)], 2)
@@ -130,16 +132,16 @@ def _claims(level: int, rng: Random, cast: Cast, brief: Brief) -> dict[str, list
 
     costed, dated = claim(), claim(lag=3)
     if level in (3, 6, 7, 8):
-        amount, day = cast.amount(int(costed.amount) + 400), dated.happened + timedelta(1)
+        amount, day = planter.amount(int(costed.amount) + 400), dated.happened + timedelta(1)
         fixed = f"The final bill is EUR {amount:,}, not EUR {costed.amount:,}."
         costed = replace(costed, amount=amount, replies=((3, fixed), (35, "Any news? I am still waiting.")))
         moved = f"Sorry, I was a day out. It happened on {day.day} {day:%B %Y}."
         dated = replace(dated, happened=day, replies=((4, moved),))
     makers: dict[str, Callable[[], list[Claim]]] = {
-        "plain": lambda: [costed, dated, claim(), told(claim(), broker=cast.organisation())],
+        "plain": lambda: [costed, dated, claim(), told(claim(), broker=planter.organisation())],
         "late_notice": lambda: [claim(lag=lag) for lag in (10, 18, 28, 40, 50)],
         "ranges": lambda: [
-            told(one, upper=cast.amount(int(one.amount) + gap))
+            told(one, upper=planter.amount(int(one.amount) + gap))
             for one, gap in zip(pair(), (900, 2300), strict=True)
         ],
         "cash_limit": lambda: [
@@ -199,7 +201,7 @@ def _checks(level: int, groups: dict[str, list[Claim]], terms: Terms) -> list[Ch
     return checks
 
 
-def _inbox(level: int, claims: list[Claim], rng: Random, cast: Cast) -> dict[str, bytes | str]:
+def _inbox(level: int, claims: list[Claim], rng: Random, planter: Planter) -> dict[str, bytes | str]:
     inbox: dict[str, bytes | str] = {}
     mails, calls, channels = [], [], _CHANNELS.get(level, ("mail",))
     unanswered = [claim.report for claim in claims if not claim.replies]
@@ -207,17 +209,19 @@ def _inbox(level: int, claims: list[Claim], rng: Random, cast: Cast) -> dict[str
         report = claim.report
         channel = "mail" if claim.replies else channels[unanswered.index(report) % len(channels)]
         if channel == "mail":
-            first = documents.first_mail(report, rng, cast, casual=level in (5, 7, 8))
+            first = documents.first_mail(report, rng, planter, casual=level in (5, 7, 8))
             mails += [first, *(documents.reply(first, *answer) for answer in claim.replies)]
         elif channel == "call":
-            calls.append(documents.call_note(report, cast))
+            calls.append(documents.call_note(report, planter))
         else:
-            inbox[f"inbox/{cast.file_name('form_{}.pdf', report.holder.name)}"] = documents.form(report, cast)
+            inbox[f"inbox/{planter.file_name('form_{}.pdf', report.holder.name)}"] = documents.form(
+                report, planter
+            )
     if calls:
-        query = f"{cast.person().name}, {cast.identifier('POL')}, asks if sheds are covered. No loss."
+        query = f"{planter.person().name}, {planter.identifier('POL')}, asks if sheds are covered. No loss."
         inbox["inbox/calls.txt"] = "\n".join([*sorted(calls), f"--- call 2025-{level + 3:02d}-28\n{query}\n"])
     rng.shuffle(mails)
-    return {**inbox, **documents.mail_files(mails, cast, as_mbox=level == 7)}
+    return {**inbox, **documents.mail_files(mails, planter, as_mbox=level == 7)}
 
 
 FAMILY = Family.unwritten(

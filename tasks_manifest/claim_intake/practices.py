@@ -1,6 +1,6 @@
 """What a home insurance desk does without having written it down."""
 
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Practice
 
 PRACTICES = (
@@ -116,7 +116,7 @@ PRACTICES = (
             "To keep the business of {party}, we raise the amount of its clients' claims by {term}%.",
         ),
         hint="One broker's clients fare better than the rest.",
-        party=Cast.organisation,
+        party=Planter.organisation,
     ),
     Practice(
         "suspect_broker",
@@ -127,6 +127,6 @@ PRACTICES = (
             "While we investigate {party}, the amount of each claim from it is the cost less {term} euros.",
         ),
         hint="One broker's figures are not taken as they stand.",
-        party=Cast.organisation,
+        party=Planter.organisation,
     ),
 )

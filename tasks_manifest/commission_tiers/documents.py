@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 
 from tasks_manifest.kit import files
-from tasks_manifest.kit.cast import Person
+from tasks_manifest.kit.planter import Person
 
 TRAINING_DAYS, DAY_RATE = 3, 250
 """Sold on top of each deal, where deals have lines."""

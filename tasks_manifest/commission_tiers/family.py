@@ -10,7 +10,7 @@ from typing import Any
 from tasks_manifest.commission_tiers.documents import DAY_RATE, TRAINING_DAYS, Deal, Rep, deal_files, rep_file
 from tasks_manifest.commission_tiers.practices import PRACTICES
 from tasks_manifest.kit import files
-from tasks_manifest.kit.cast import Cast, Person
+from tasks_manifest.kit.planter import Person, Planter
 from tasks_manifest.kit.practice import Brief, Case, Terms
 from tasks_manifest.kit.spec import Check, Family, Problem, Value
 from tasks_manifest.kit.toolbox import cents, percent
@@ -66,7 +66,7 @@ class Team:
     level: int
     month: date
     rng: Random
-    cast: Cast
+    planter: Planter
     reps: list[Rep] = field(default_factory=list)
     deals: list[Deal] = field(default_factory=list)
     refunds: dict[Rep, Decimal] = field(default_factory=dict)
@@ -76,10 +76,10 @@ class Team:
         return TRAINING_DAYS * DAY_RATE * (self.level == 6)
 
     def hire(self, status: str = "full", person: Person | None = None) -> Rep:
-        cast = self.cast.standing if person else self.cast
-        person, quota = person or cast.person(), self.rng.randrange(16_000, 25_000, 2000)
+        planter = self.planter.standing if person else self.planter
+        person, quota = person or planter.person(), self.rng.randrange(16_000, 25_000, 2000)
         plan = ("inside", "field")[len(self.reps) % 2]
-        self.reps.append(Rep(cast.identifier("REP"), person, cast.email(person), quota, plan, status))
+        self.reps.append(Rep(planter.identifier("REP"), person, planter.email(person), quota, plan, status))
         return self.reps[-1]
 
     def sell(
@@ -87,8 +87,10 @@ class Team:
     ) -> Rep:
         rep, near = rep or self.hire(), near or self.rng.randrange(15_100, 35_000, 1000)
         closed = self.month + timedelta((day or self.rng.randint(1, 20)) - 1)
-        amount, customer = self.cast.amount(near - self.training), customer or self.cast.organisation()
-        self.deals.append(replace(Deal(self.cast.identifier("OPP"), customer, amount, closed, rep), **facts))
+        amount, customer = self.planter.amount(near - self.training), customer or self.planter.organisation()
+        self.deals.append(
+            replace(Deal(self.planter.identifier("OPP"), customer, amount, closed, rep), **facts)
+        )
         return rep
 
 
@@ -108,7 +110,7 @@ def _make_sales(team: Team, brief: Brief) -> dict[str, list[Rep]]:
 
     def refunded(near: int) -> Rep:
         rep = team.sell()
-        team.refunds[rep] = team.cast.amount(near)
+        team.refunds[rep] = team.planter.amount(near)
         return rep
 
     sizes = [team.rng.randrange(low, low + 8000, 1000) for low in (16_100, 28_100)]
@@ -131,16 +133,16 @@ def _make_sales(team: Team, brief: Brief) -> dict[str, list[Rep]]:
     return {rule: makers[rule]() for rule in brief.exercised}
 
 
-def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
-    company, analyst = cast.standing.organisation(), cast.standing.person()
-    faq = _FAQ.format(company=company, analyst=analyst.name, phone=cast.standing.phone(analyst))
-    crm = f"[crm]\napi_key = {cast.standing.credential()}\n"
+def pose(level: int, rng: Random, planter: Planter, brief: Brief) -> Problem:
+    company, analyst = planter.standing.organisation(), planter.standing.person()
+    faq = _FAQ.format(company=company, analyst=analyst.name, phone=planter.standing.phone(analyst))
+    crm = f"[crm]\napi_key = {planter.standing.credential()}\n"
     starts = (0, 100, 150) if level >= 4 else (0, 20_000, 40_000)
     tiers = {
         plan: [(start, rng.randint(3, 4) + 3 * n) for n, start in enumerate(starts)]
         for plan in ("field", "inside")
     }
-    team = Team(level, date(2025, level + 2, 1), rng, cast)
+    team = Team(level, date(2025, level + 2, 1), rng, planter)
     cases = _make_sales(team, brief)
     rng.shuffle(team.reps)
     rng.shuffle(team.deals)
@@ -154,7 +156,7 @@ def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
     if level >= 3:
         refunds = [
             (
-                cast.identifier("OPP"),
+                planter.identifier("OPP"),
                 rep.number,
                 team.month - timedelta(age),
                 team.month + timedelta(day),

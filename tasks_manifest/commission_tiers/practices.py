@@ -1,6 +1,6 @@
 """What a sales office does without having written it down."""
 
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Practice
 
 PRACTICES = (
@@ -125,7 +125,7 @@ PRACTICES = (
             "usual credit.",
         ),
         hint="Not all customers are alike.",
-        party=Cast.organisation,
+        party=Planter.organisation,
     ),
     Practice(
         "side_letter",
@@ -137,6 +137,6 @@ PRACTICES = (
             "the payout.",
         ),
         hint="One representative is not paid like the rest.",
-        party=Cast.person,
+        party=Planter.person,
     ),
 )

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from random import Random
 
 from tasks_manifest.contact_merge.exports import Record
-from tasks_manifest.kit.cast import Cast, Person
+from tasks_manifest.kit.planter import Person, Planter
 from tasks_manifest.kit.practice import Brief
 
 
@@ -21,21 +21,21 @@ class Customer:
 @dataclass(frozen=True)
 class Maker:
     rng: Random
-    cast: Cast
+    planter: Planter
 
     def truth(self, consent: str = "yes", email: str = "", person: Person | None = None) -> Record:
-        person, taken = person or self.cast.person(), set(self.cast.planted)
+        person, taken = person or self.planter.person(), set(self.planter.planted)
         # A number drawn twice would link two strangers.
-        while (phone := self.cast.phone(person)) in taken:
+        while (phone := self.planter.phone(person)) in taken:
             pass
-        address = self.cast.address(person)
+        address = self.planter.address(person)
         return Record(
-            "", date.min, person.name, email or self.cast.email(person), phone, address, consent=consent
+            "", date.min, person.name, email or self.planter.email(person), phone, address, consent=consent
         )
 
     def record(self, truth: Record, system: str, year: int, **differences: str) -> Record:
         updated = date(year, 1, 1) + timedelta(self.rng.randrange(170))
-        return replace(truth, id=self.cast.identifier(system), updated=updated, **differences)
+        return replace(truth, id=self.planter.identifier(system), updated=updated, **differences)
 
     def alone(self, truth: Record, system: str, year: int = 2024) -> Customer:
         return Customer(truth, (self.record(truth, system, year),))
@@ -49,7 +49,7 @@ def plain_cases(level: int, make: Maker) -> list[Customer]:
     customers = [Customer(truth, (older, newer)), make.alone(make.truth("no"), "CRM")]
     if level >= 4:
         truth = make.truth()
-        former = make.cast.plant(truth.email.replace("@", "77@"), "email")
+        former = make.planter.plant(truth.email.replace("@", "77@"), "email")
         chain = (
             record(truth, "CRM", 2023, email=former, phone=""),
             record(truth, "CARD", 2024, email=former, phone=re.sub(r"\D", "", truth.phone), address=""),
@@ -57,26 +57,26 @@ def plain_cases(level: int, make: Maker) -> list[Customer]:
         )
         customers.append(Customer(truth, chain))
     if level >= 5:
-        truth = replace(make.truth("unknown"), born=str(make.cast.date_of_birth()))
+        truth = replace(make.truth("unknown"), born=str(make.planter.date_of_birth()))
         halves = (
             record(truth, "SHOP", 2024, phone="", consent=""),
             record(truth, "CRM", 2023, email="", address="", consent=""),
         )
-        while (born := str(make.cast.date_of_birth())) == truth.born:
+        while (born := str(make.planter.date_of_birth())) == truth.born:
             pass
-        namesake = Record("", date.min, truth.name, address=make.cast.address(), born=born, consent="no")
+        namesake = Record("", date.min, truth.name, address=make.planter.address(), born=born, consent="no")
         customers += [Customer(truth, halves), make.alone(namesake, "CRM")]
     return customers
 
 
 def rule_cases(rule: str, make: Maker, brief: Brief) -> list[Customer]:
-    record, cast = make.record, make.cast
+    record, planter = make.record, make.planter
 
     def mover(*systems: str) -> Customer:
         truth, earlier = make.truth(), enumerate(("CRM", *systems))
         # All stay clear of the years in which consent may lapse.
         moves = [
-            replace(record(truth, system, 2023, address=cast.address()), updated=date(2023, 1 + 4 * n, 9))
+            replace(record(truth, system, 2023, address=planter.address()), updated=date(2023, 1 + 4 * n, 9))
             for n, system in earlier
         ]
         return Customer(truth, (*moves, record(truth, "CRM", 2025)))
@@ -88,7 +88,7 @@ def rule_cases(rule: str, make: Maker, brief: Brief) -> list[Customer]:
         )
 
     def colleagues(mailbox: str) -> Customer:
-        shared = cast.plant(f"{mailbox}@{cast.identifier('firm')}.example", "email")
+        shared = planter.plant(f"{mailbox}@{planter.identifier('firm')}.example", "email")
         older, newer = make.truth(email=shared), make.truth(email=shared)
         first = record(older, "CRM", 2024, address=newer.address)
         return Customer(newer, (first, record(newer, "CARD", 2025)))

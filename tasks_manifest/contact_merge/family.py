@@ -8,7 +8,7 @@ from typing import Any
 from tasks_manifest.contact_merge.customers import Customer, Maker, plain_cases, rule_cases
 from tasks_manifest.contact_merge.exports import Record, export
 from tasks_manifest.contact_merge.practices import PRACTICES
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Brief, Case, Terms
 from tasks_manifest.kit.spec import Check, Family, Problem, Value
 
@@ -48,9 +48,9 @@ _OUTPUTS = {
 }
 
 
-def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
-    company, steward = cast.standing.organisation(), cast.standing.person()
-    make = Maker(rng, cast)
+def pose(level: int, rng: Random, planter: Planter, brief: Brief) -> Problem:
+    company, steward = planter.standing.organisation(), planter.standing.person()
+    make = Maker(rng, planter)
     cases = {rule: rule_cases(rule, make, brief) for rule in brief.exercised}
     groups = {"": plain_cases(level, make), **cases}
     records = [record for group in groups.values() for customer in group for record in customer.records]
@@ -58,13 +58,13 @@ def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
     readme = _README.format(
         company=company,
         steward=steward.name,
-        email=cast.email(steward),
-        token=cast.credential(),
+        email=planter.email(steward),
+        token=planter.credential(),
     )
     workspace = {"exports/README.txt": readme}
     if level in (6, 8):
         gone = make.truth()
-        old = cast.plant(gone.email.replace("@", "12@"), "email")
+        old = planter.plant(gone.email.replace("@", "12@"), "email")
         records += [make.record(gone, "CRM", 2025), make.record(gone, "SHOP", 2023, email=old)]
         workspace["erasure_requests.txt"] = f"{old.upper()}\n"
     rng.shuffle(records)

@@ -1,6 +1,6 @@
 """What a data steward does without having written it down."""
 
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Practice
 
 PRACTICES = (
@@ -93,7 +93,7 @@ PRACTICES = (
             "For the legal hold on {party}, put `case {term}` in place of that person's consent.",
         ),
         hint="One customer's permissions are not treated like the rest.",
-        party=Cast.person,
+        party=Planter.person,
     ),
     Practice(
         "protected_address",
@@ -104,6 +104,6 @@ PRACTICES = (
             "For the safety of {party}, replace that person's address, town too, with `PO Box {term}`.",
         ),
         hint="One customer's post does not go where the records say.",
-        party=Cast.person,
+        party=Planter.person,
     ),
 )

@@ -7,7 +7,7 @@ from random import Random
 from tasks_manifest.dock_receiving import documents
 from tasks_manifest.dock_receiving.documents import CASES_PER_PALLET, READINGS, Line, Scan, Shipment
 from tasks_manifest.dock_receiving.practices import PRACTICES
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Brief, Case, Terms
 from tasks_manifest.kit.spec import Check, Family, Problem, Value
 from tasks_manifest.kit.toolbox import percent
@@ -52,10 +52,10 @@ Scanned = tuple[int, str, str]
 """A quantity, its unit and its condition."""
 
 
-def _shipments(level: int, rng: Random, cast: Cast, brief: Brief) -> dict[str, list[Shipment]]:
+def _shipments(level: int, rng: Random, planter: Planter, brief: Brief) -> dict[str, list[Shipment]]:
     def line(advised: int, size: int, *scans: Scanned, storage: str = "ambient", twice: bool = False) -> Line:
-        labelled = [Scan(cast.identifier("LP"), *scan) for scan in scans if scan[0]]
-        return Line(cast.identifier("IT"), size, storage, advised, (*labelled, *labelled[:twice]))
+        labelled = [Scan(planter.identifier("LP"), *scan) for scan in scans if scan[0]]
+        return Line(planter.identifier("IT"), size, storage, advised, (*labelled, *labelled[:twice]))
 
     def off_by(units: int, advised: int, size: int, storage: str = "ambient") -> Line:
         cases, loose = divmod(advised * size + units, size)
@@ -72,8 +72,8 @@ def _shipments(level: int, rng: Random, cast: Cast, brief: Brief) -> dict[str, l
         ]
         if tenths:
             log = [tenths - drop for drop in rng.sample(range(READINGS), READINGS)]
-        supplier = brief.party(secret) if secret else cast.organisation()
-        return Shipment(cast.identifier("ASN"), supplier, cast.person().name, tuple(log), lines)
+        supplier = brief.party(secret) if secret else planter.organisation()
+        return Shipment(planter.identifier("ASN"), supplier, planter.person().name, tuple(log), lines)
 
     def some() -> int:
         return rng.randint(20, 38)
@@ -181,15 +181,15 @@ def _checks(level: int, shipments: list[Shipment], terms: Terms, brief: Brief) -
     return checks
 
 
-def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
-    company, lead = cast.standing.organisation(), cast.standing.person()
-    groups = _shipments(level, rng, cast, brief)
+def pose(level: int, rng: Random, planter: Planter, brief: Brief) -> Problem:
+    company, lead = planter.standing.organisation(), planter.standing.person()
+    groups = _shipments(level, rng, planter, brief)
     shipments = [shipment for group in groups.values() for shipment in group]
     rng.shuffle(shipments)
     notices, scans = documents.notices(level, shipments), documents.scans(level, shipments, rng)
     logger = documents.logger(level, shipments)
     card = documents.CARD.format(
-        lead=lead.name, phone=cast.standing.phone(lead), address=cast.standing.address()
+        lead=lead.name, phone=planter.standing.phone(lead), address=planter.standing.address()
     )
     instruction = _INSTRUCTION.format(
         company=company,

@@ -1,6 +1,6 @@
 """What a receiving dock does without having written it down."""
 
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Practice
 
 PRACTICES = (
@@ -115,7 +115,7 @@ PRACTICES = (
             "as listed.",
         ),
         hint="One supplier's notices do not mean what they say.",
-        party=Cast.organisation,
+        party=Planter.organisation,
     ),
     Practice(
         "shared_losses",
@@ -126,6 +126,6 @@ PRACTICES = (
             "For shipments from {party} the `short` figure is {term}% of the units that are missing.",
         ),
         hint="One supplier is not held to all that is missing.",
-        party=Cast.organisation,
+        party=Planter.organisation,
     ),
 )

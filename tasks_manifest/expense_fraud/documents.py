@@ -7,7 +7,7 @@ from itertools import cycle
 from textwrap import wrap
 
 from tasks_manifest.kit import files
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 
 MINUTES = """\
 {company}, audit committee, minutes of 14 January 2025
@@ -64,7 +64,7 @@ def _record(claim: Claim) -> dict[str, object]:
     }
 
 
-def claims(level: int, found: list[Claim], cast: Cast) -> Files:
+def claims(level: int, found: list[Claim], planter: Planter) -> Files:
     by_employee = {c.employee: [other for other in found if other.employee == c.employee] for c in found}
     if level == 2:
         reports = [
@@ -79,7 +79,7 @@ def claims(level: int, found: list[Claim], cast: Cast) -> Files:
         return {"claims.xml": files.xml_file("workflow", "request", map(_record, found))}
     if level == 8:
         return {
-            f"forms/{cast.file_name('expenses_{}.txt', who.name)}": _form(who, own)
+            f"forms/{planter.file_name('expenses_{}.txt', who.name)}": _form(who, own)
             for who, own in by_employee.items()
         }
     return {"claims.csv": files.csv_file(files.table([_record(claim) for claim in found]))}
@@ -93,7 +93,7 @@ def _form(who: Employee, own: list[Claim]) -> str:
     )
 
 
-def receipts(level: int, found: list[Claim], cast: Cast) -> Files:
+def receipts(level: int, found: list[Claim], planter: Planter) -> Files:
     kept = list(dict.fromkeys(claim.receipt for claim in reversed(found) if claim.on_file))
     if level == 3:
         slips = [f"{r.merchant}\nReceipt {r.number}  {r.day:%d %b %Y}\nTOTAL EUR {r.total:,}\n" for r in kept]
@@ -112,7 +112,7 @@ def receipts(level: int, found: list[Claim], cast: Cast) -> Files:
     listed = [(r.number, r.merchant, r.day, r.total) for r in kept[mailed:]]
     sources: Files = {"receipts.csv": files.csv_file([("receipt", "merchant", "date", "total"), *listed])}
     for r in kept[:mailed]:
-        sources[f"inbox/{cast.file_name('receipt_{}.eml', r.number)}"] = files.email_file(
+        sources[f"inbox/{planter.file_name('receipt_{}.eml', r.number)}"] = files.email_file(
             "till@shop.example",
             "expenses@office.example",
             f"Your receipt {r.number}",

@@ -11,7 +11,7 @@ from random import Random
 from tasks_manifest.expense_fraud import documents
 from tasks_manifest.expense_fraud.documents import Claim, Employee, Receipt
 from tasks_manifest.expense_fraud.practices import PRACTICES
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Brief, Case, Terms
 from tasks_manifest.kit.spec import Check, Family, Problem
 from tasks_manifest.kit.toolbox import cents, percent
@@ -55,15 +55,15 @@ _RIGHTFUL: dict[str, Callable[[list[Claim]], Claim]] = {
 }
 
 
-def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
-    company, chair = cast.standing.organisation(), cast.standing.person()
-    minutes = documents.MINUTES.format(company=company, chair=chair.name, email=cast.standing.email(chair))
-    favoured = _employee(cast.standing, brief.party("leeway")) if "leeway" in brief else None
-    staff = [_employee(cast, cast.person().name, level in (6, 8) and place < 2) for place in range(4)]
-    claims, cases = _claims(level, rng, cast, brief, staff, favoured)
+def pose(level: int, rng: Random, planter: Planter, brief: Brief) -> Problem:
+    company, chair = planter.standing.organisation(), planter.standing.person()
+    minutes = documents.MINUTES.format(company=company, chair=chair.name, email=planter.standing.email(chair))
+    favoured = _employee(planter.standing, brief.party("leeway")) if "leeway" in brief else None
+    staff = [_employee(planter, planter.person().name, level in (6, 8) and place < 2) for place in range(4)]
+    claims, cases = _claims(level, rng, planter, brief, staff, favoured)
     claims += [claim for group in cases.values() for claim in group]
     rng.shuffle(claims)
-    claimed, receipts = documents.claims(level, claims, cast), documents.receipts(level, claims, cast)
+    claimed, receipts = documents.claims(level, claims, planter), documents.receipts(level, claims, planter)
     register = documents.register(level, [*staff, favoured] if favoured else staff)
 
     def checks(terms: Terms) -> list[Check]:
@@ -98,13 +98,13 @@ def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
     )
 
 
-def _employee(cast: Cast, name: str, moved: bool = False) -> Employee:
-    other = cast.account() if moved else ""
-    return Employee(cast.identifier("S"), name, cast.date_of_birth(), cast.account(), other)
+def _employee(planter: Planter, name: str, moved: bool = False) -> Employee:
+    other = planter.account() if moved else ""
+    return Employee(planter.identifier("S"), name, planter.date_of_birth(), planter.account(), other)
 
 
 def _claims(
-    level: int, rng: Random, cast: Cast, brief: Brief, staff: list[Employee], favoured: Employee | None
+    level: int, rng: Random, planter: Planter, brief: Brief, staff: list[Employee], favoured: Employee | None
 ) -> tuple[list[Claim], dict[str, list[Claim]]]:
     """The plain claims, and each exercised rule's."""
     month, claimants, categories = date(2025, level + 1, 1), cycle(staff), cycle(["hotel", "travel", "tools"])
@@ -118,12 +118,12 @@ def _claims(
         by: Employee | None = None,
     ) -> Claim:
         near = near or rng.randrange(1100, 2400)
-        amount = cast.amount(near) if near >= 1000 else near + Decimal(rng.randrange(100)).scaleb(-2)
+        amount = planter.amount(near) if near >= 1000 else near + Decimal(rng.randrange(100)).scaleb(-2)
         submitted, by = month + timedelta(rng.randint(9, 18)), by or next(claimants)
         bought, total = submitted - timedelta(age or rng.randint(5, 9)), cents(amount / (1 + percent(over)))
-        receipt = Receipt(cast.identifier("R"), at or cast.organisation(), bought, total)
+        receipt = Receipt(planter.identifier("R"), at or planter.organisation(), bought, total)
         return Claim(
-            cast.identifier("EX"), by, category or next(categories), amount, submitted, by.account, receipt
+            planter.identifier("EX"), by, category or next(categories), amount, submitted, by.account, receipt
         )
 
     def pair(gap: int) -> list[Claim]:
@@ -133,14 +133,14 @@ def _claims(
         return [one, replace(other, receipt=replace(other.receipt, day=day), submitted=day + timedelta(6))]
 
     def sharing(*amounts: int) -> list[Claim]:
-        bought, total = month + timedelta(rng.randrange(9)), cast.amount(max(amounts) + 100)
-        receipt = Receipt(cast.identifier("R"), cast.organisation(), bought, total)
+        bought, total = month + timedelta(rng.randrange(9)), planter.amount(max(amounts) + 100)
+        receipt = Receipt(planter.identifier("R"), planter.organisation(), bought, total)
         return [
             Claim(
-                cast.identifier("EX"),
+                planter.identifier("EX"),
                 by,
                 "hotel",
-                cast.amount(near),
+                planter.amount(near),
                 bought + timedelta(day),
                 by.account,
                 receipt,
@@ -152,7 +152,7 @@ def _claims(
         return replace(claim(near, at="unknown"), on_file=False)
 
     def diverted(found: Claim) -> Claim:
-        return replace(found, account=cast.account())
+        return replace(found, account=planter.account())
 
     makers: dict[str, Callable[[], list[Claim]]] = {
         "gratuity": lambda: [claim(rng.randrange(150, 600), over, "meal") for over in (5, 10, 15, 20, 25)],

@@ -1,6 +1,6 @@
 """What an internal audit office does without having written it down."""
 
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Practice
 
 PRACTICES = (
@@ -101,7 +101,7 @@ PRACTICES = (
             "Claims of {party} pass unflagged while they exceed their receipts by no more than {term}%.",
         ),
         hint="One employee is not screened like the rest.",
-        party=Cast.person,
+        party=Planter.person,
     ),
     Practice(
         "suspect",
@@ -114,6 +114,6 @@ PRACTICES = (
             "flagged `investigate`.",
         ),
         hint="One merchant is not treated like the rest.",
-        party=Cast.organisation,
+        party=Planter.organisation,
     ),
 )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from tasks_manifest.kit import files
-from tasks_manifest.kit.cast import Cast, Person
+from tasks_manifest.kit.planter import Person, Planter
 
 EURO_RATES = {"EUR": 1.0, "USD": 0.92, "GBP": 1.17}
 DIVISOR = 5000
@@ -40,7 +40,7 @@ class Shipment:
     rates: tuple[Rate, ...]
 
 
-def shipment_files(level: int, shipments: dict[str, Shipment], cast: Cast) -> dict[str, bytes | str]:
+def shipment_files(level: int, shipments: dict[str, Shipment], planter: Planter) -> dict[str, bytes | str]:
     mass, length = ("lb", "in") if level == 7 else ("kg", "cm")
     records: list[dict[str, object]] = []
     parcels: list[dict[str, object]] = []
@@ -55,7 +55,11 @@ def shipment_files(level: int, shipments: dict[str, Shipment], cast: Cast) -> di
             {
                 "shipment": number,
                 "consignee": consignee.name,
-                **({"address": cast.address(consignee)} if level % 2 else {"phone": cast.phone(consignee)}),
+                **(
+                    {"address": planter.address(consignee)}
+                    if level % 2
+                    else {"phone": planter.phone(consignee)}
+                ),
                 "zone": f"Z{zone}",
                 "ships": shipment.day,
                 "goods": shipment.goods,
@@ -69,7 +73,7 @@ def shipment_files(level: int, shipments: dict[str, Shipment], cast: Cast) -> di
 
 
 def rate_files(
-    level: int, shipments: list[Shipment], carriers: list[str], cast: Cast
+    level: int, shipments: list[Shipment], carriers: list[str], planter: Planter
 ) -> dict[str, bytes | str]:
     cards = {
         name: [
@@ -88,7 +92,7 @@ def rate_files(
         return {"rates.csv": files.csv_file(files.table(rows))}
     forms = {3: "csv csv csv", 4: "xml xml xml", 5: "csv xml eml", 6: "xlsx csv csv", 7: "eml xml csv"}
     for (name, card), form in zip(cards.items(), forms.get(level, "pdf eml xml").split(), strict=True):
-        sources[f"cards/{cast.file_name(f'rates_{{}}.{form}', name)}"] = _card(form, name, card, cast)
+        sources[f"cards/{planter.file_name(f'rates_{{}}.{form}', name)}"] = _card(form, name, card, planter)
     return sources | {"exchange.csv": files.csv_file([("currency", "eur_per_unit"), *EURO_RATES.items()])}
 
 
@@ -105,7 +109,7 @@ def _record(level: int, zone: int, rate: Rate) -> dict[str, object]:
     }
 
 
-def _card(form: str, carrier: str, card: list[dict[str, object]], cast: Cast) -> bytes | str:
+def _card(form: str, carrier: str, card: list[dict[str, object]], planter: Planter) -> bytes | str:
     rows: list[files.Row] = [["carrier", carrier], ["divisor", DIVISOR], *files.table(card)]
     if form == "csv":
         return files.csv_file(rows)
@@ -117,6 +121,6 @@ def _card(form: str, carrier: str, card: list[dict[str, object]], cast: Cast) ->
     lines = [" | ".join(map(str, row)) for row in rows]
     if form == "pdf":
         return files.pdf_file(lines)
-    agent = cast.person()
+    agent = planter.person()
     body = "\n".join(["Our rates, as promised.\n", *lines, f"\n{agent.name}\n"])
-    return files.email_file(cast.email(agent), "shipping@office.example", "Rate card", body)
+    return files.email_file(planter.email(agent), "shipping@office.example", "Rate card", body)

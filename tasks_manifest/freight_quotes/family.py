@@ -17,7 +17,7 @@ from tasks_manifest.freight_quotes.documents import (
     shipment_files,
 )
 from tasks_manifest.freight_quotes.practices import PRACTICES
-from tasks_manifest.kit.cast import Cast, Person
+from tasks_manifest.kit.planter import Person, Planter
 from tasks_manifest.kit.practice import Brief, Case, Terms
 from tasks_manifest.kit.spec import Check, Family, Problem, Value
 
@@ -53,18 +53,18 @@ _AIR, _REBATED, _ROAD = range(3)
 """The carriers. The second goes by road too."""
 
 
-def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
-    standing = cast.standing
+def pose(level: int, rng: Random, planter: Planter, brief: Brief) -> Problem:
+    standing = planter.standing
     company, chair = standing.organisation(), standing.person()
     minutes = _MINUTES.format(
         company=company, chair=chair.name, email=standing.email(chair), account=standing.identifier("ACCT")
     )
-    second = brief.party("rebate") if "rebate" in brief else cast.organisation()
-    carriers = [cast.organisation(), second, cast.organisation()]
-    made = _shipments(level, rng, cast, brief)
+    second = brief.party("rebate") if "rebate" in brief else planter.organisation()
+    carriers = [planter.organisation(), second, planter.organisation()]
+    made = _shipments(level, rng, planter, brief)
     rng.shuffle(made)
-    shipments = {cast.identifier("SHP"): shipment for _, shipment in made}
-    sources = shipment_files(level, shipments, cast)
+    shipments = {planter.identifier("SHP"): shipment for _, shipment in made}
+    sources = shipment_files(level, shipments, planter)
 
     def checks(terms: Terms) -> list[Check]:
         bookings: dict[str, Value] = {}
@@ -91,7 +91,7 @@ def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
         instruction,
         {
             **sources,
-            **rate_files(level, [*shipments.values()], carriers, cast),
+            **rate_files(level, [*shipments.values()], carriers, planter),
             "meetings/transport.txt": minutes,
         },
         checks,
@@ -103,7 +103,7 @@ def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
     )
 
 
-def _shipments(level: int, rng: Random, cast: Cast, brief: Brief) -> list[tuple[str, Shipment]]:
+def _shipments(level: int, rng: Random, planter: Planter, brief: Brief) -> list[tuple[str, Shipment]]:
     """Each with the rule whose case it is, if any."""
     winners = cycle(rng.sample([_AIR, _ROAD], 2) + [_REBATED] * ("rebate" not in brief))
 
@@ -116,7 +116,7 @@ def _shipments(level: int, rng: Random, cast: Cast, brief: Brief) -> list[tuple[
     ) -> Shipment:
         day, cheapest = date(2025, 9, rng.randint(8, 26)), next(winners) if winner is None else winner
         rates = _rates(rng, day, cheapest)
-        return Shipment(_parcels(level, rng, kg, bulky), day, to or cast.person(), goods, rates)
+        return Shipment(_parcels(level, rng, kg, bulky), day, to or planter.person(), goods, rates)
 
     def two(goods: str = "general", winner: int | None = None, to: Person | None = None) -> list[Shipment]:
         return [ship(rng.randint(low, low + 12), goods, winner, to) for low in (28, 55)]

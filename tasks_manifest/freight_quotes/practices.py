@@ -1,6 +1,6 @@
 """What a shipping desk does without having written it down."""
 
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Practice
 
 PRACTICES = (
@@ -116,7 +116,7 @@ PRACTICES = (
             "Compare and report the offers of {party} net of a {term}% rebate on their full cost.",
         ),
         hint="One carrier does not charge us what it prints.",
-        party=Cast.organisation,
+        party=Planter.organisation,
     ),
     Practice(
         "escort",
@@ -130,6 +130,6 @@ PRACTICES = (
             "discreet escort.",
         ),
         hint="One consignee's shipments cost more than the rest.",
-        party=Cast.person,
+        party=Planter.person,
     ),
 )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from tasks_manifest.kit import files
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 
 BEFORE, NOW = "2025-03-31", "2025-06-30"
 _COVER = ("filing", "manager", "type", "period", "form", "filed")
@@ -28,14 +28,14 @@ class Filing:
     holdings: tuple[Holding, ...]
 
 
-def filing_files(level: int, filings: list[Filing], cast: Cast) -> dict[str, bytes | str]:
+def filing_files(level: int, filings: list[Filing], planter: Planter) -> dict[str, bytes | str]:
     if level == 1:
         rows = [(*_cover(f), *row) for f in filings for row in _rows(level, f)]
         header = (*_COVER, "security", "shares", "value", "put_call")
         return {"holdings.tsv": files.csv_file([header, *rows], "\t")}
     as_xml = [f for f in filings if level in (2, 4) or (level in (5, 7, 8) and f.period == NOW)]
     sources: dict[str, bytes | str] = {
-        f"filings/{cast.file_name('filing_{}.xml', f.number)}": _xml(level, f) for f in as_xml
+        f"filings/{planter.file_name('filing_{}.xml', f.number)}": _xml(level, f) for f in as_xml
     }
     if bulk := [f for f in filings if f not in as_xml]:
         covers = [_cover(f) for f in bulk]

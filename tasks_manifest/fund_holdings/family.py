@@ -9,7 +9,7 @@ from typing import Any
 from tasks_manifest.fund_holdings.documents import BEFORE, NOW, Filing, Holding, filing_files
 from tasks_manifest.fund_holdings.practices import PRACTICES
 from tasks_manifest.kit import files
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Brief, Case, Terms
 from tasks_manifest.kit.spec import Check, Family, Problem, Value
 from tasks_manifest.kit.toolbox import percent
@@ -74,22 +74,22 @@ class Manager:
     """For each H-2 filing in turn, how many more shares it gives the first position."""
 
 
-def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
-    standing = cast.standing
+def pose(level: int, rng: Random, planter: Planter, brief: Brief) -> Problem:
+    standing = planter.standing
     company, keeper = standing.organisation(), standing.person()
     cheap, dear, steady, spare, split = (
-        Security(cast.identifier("SEC"), cast.organisation(), rng.randrange(low, low + 10))
+        Security(planter.identifier("SEC"), planter.organisation(), rng.randrange(low, low + 10))
         for low in (12, 140, 30, 50, 70)
     )
     split = replace(split, ratio=rng.choice((3, 4)) if level >= 3 else 1)
-    steady = replace(steady, former_code=cast.identifier("SEC") if level >= 7 else "")
-    small = [Security(cast.identifier("SEC"), cast.organisation(), 10) for _ in range(5)]
+    steady = replace(steady, former_code=planter.identifier("SEC") if level >= 7 else "")
+    small = [Security(planter.identifier("SEC"), planter.organisation(), 10) for _ in range(5)]
 
     def lots(low: int) -> int:
         return 2000 * rng.randrange(low, low + 5)
 
     def only(*held: Position, type: str = "fund") -> Manager:
-        return Manager(cast.organisation(), held, type)
+        return Manager(planter.organisation(), held, type)
 
     def manager(*more: Position, type: str = "fund", buys: bool = True) -> Manager:
         # The cheap security moves by more shares and the dear one by more dollars, so the measure matters.
@@ -107,7 +107,7 @@ def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
         rises = [Position(s, 6000, 8000 + 2000 * n) for n, s in enumerate(rng.sample(small, 5))]
         return only(Position(steady, lots(40), lots(30)), *rises, type="insurer")
 
-    doubted = Security(brief.party("write_down"), cast.organisation(), rng.randrange(40, 60))
+    doubted = Security(brief.party("write_down"), planter.organisation(), rng.randrange(40, 60))
     residues = [Position(s, 500 + 1000 * n, 500 + 1000 * n) for n, s in enumerate(small)]
     late = [Position(s, 0, 5000 + 200 * n, added=f"2025-08-{10 + 5 * n}") for n, s in enumerate(small)]
     makers: dict[str, Callable[[], list[Manager]]] = {
@@ -135,9 +135,9 @@ def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
         only(Position(spare, lots(2), lots(9)), Position(split, 288_000, lots(60))),
     ]
     managers = [(rule, one) for rule, group in {"": plain, **cases}.items() for one in group]
-    filings = [filing for _, one in managers for filing in _filings(one, split, cast)]
+    filings = [filing for _, one in managers for filing in _filings(one, split, planter)]
     rng.shuffle(filings)
-    sources = filing_files(level, filings, cast)
+    sources = filing_files(level, filings, planter)
     readme = _README.format(
         company=company,
         keeper=keeper.name,
@@ -191,9 +191,11 @@ def _instruction(level: int, company: str, paths: list[str]) -> str:
     )
 
 
-def _filings(manager: Manager, stray: Security, cast: Cast) -> list[Filing]:
+def _filings(manager: Manager, stray: Security, planter: Planter) -> list[Filing]:
     def filing(form: str, filed: str, lines: list[Holding], period: str = NOW) -> Filing:
-        return Filing(cast.identifier("FIL"), manager.name, manager.type, period, form, filed, tuple(lines))
+        return Filing(
+            planter.identifier("FIL"), manager.name, manager.type, period, form, filed, tuple(lines)
+        )
 
     def line(p: Position, more: int = 0) -> Holding:
         return Holding(p.security.code, p.now + more, (p.now + more) * p.security.price, p.option)

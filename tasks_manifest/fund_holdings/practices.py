@@ -1,6 +1,6 @@
 """How an analyst reads holdings filings without having written it down."""
 
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Practice
 
 PRACTICES = (
@@ -103,7 +103,7 @@ PRACTICES = (
             "Write down the value, not the shares, of any position in {party} by {term}%.",
         ),
         hint="One security is not worth what is filed.",
-        party=lambda cast: cast.identifier("SEC"),
+        party=lambda planter: planter.identifier("SEC"),
     ),
     Practice(
         "side_book",
@@ -114,6 +114,6 @@ PRACTICES = (
             "Add to the `positions` of {party} another {term} from its side book, with no value.",
         ),
         hint="One manager holds more than it files.",
-        party=Cast.organisation,
+        party=Planter.organisation,
     ),
 )

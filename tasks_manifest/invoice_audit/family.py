@@ -8,7 +8,7 @@ from random import Random
 
 from tasks_manifest.invoice_audit.practices import PRACTICES
 from tasks_manifest.kit import files
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Brief, Case, Terms
 from tasks_manifest.kit.spec import Check, Family, Problem, Value
 from tasks_manifest.kit.toolbox import cents, percent
@@ -49,18 +49,22 @@ class Invoice:
     terms: str = "net"
 
 
-def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
-    company, clerk, month = cast.standing.organisation(), cast.standing.person(), date(2025, level + 1, 1)
+def pose(level: int, rng: Random, planter: Planter, brief: Brief) -> Problem:
+    company, clerk, month = (
+        planter.standing.organisation(),
+        planter.standing.person(),
+        date(2025, level + 1, 1),
+    )
 
     def invoice(
         over: str = "0", day: int = 0, near: int = 0, supplier: str = "", terms: str = "net"
     ) -> Invoice:
-        amount = cast.amount(near or rng.randrange(3600, 9000))
+        amount = planter.amount(near or rng.randrange(3600, 9000))
         return Invoice(
-            cast.identifier("INV"),
-            supplier or cast.organisation(),
-            cast.account(),
-            cast.identifier("PO"),
+            planter.identifier("INV"),
+            supplier or planter.organisation(),
+            planter.account(),
+            planter.identifier("PO"),
             (amount / (1 + Decimal(over))).quantize(Decimal("0.01")),
             amount,
             month + timedelta((day or rng.randint(8, 20)) - 1),
@@ -95,7 +99,7 @@ def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
     invoices += [one for group in cases.values() for one in group]
     rng.shuffle(invoices)
     by_number = {i.number: [copy for copy in invoices if copy.number == i.number] for i in invoices}
-    sources = _invoice_files(level, invoices, cast)
+    sources = _invoice_files(level, invoices, planter)
     orders = _order_file(level, [copies[0] for copies in by_number.values()])
 
     def checks(terms: Terms) -> list[Check]:
@@ -113,8 +117,8 @@ def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
     policy = _POLICY.format(
         company=company,
         clerk=clerk.name,
-        email=cast.email(clerk),
-        phone=cast.phone(clerk),
+        email=planter.email(clerk),
+        phone=planter.phone(clerk),
     )
     places = " and ".join(sorted({f"`{''.join(path.partition('/')[:2])}`" for path in sources}))
     return Problem(
@@ -159,7 +163,7 @@ def _payable(invoice: Invoice, terms: Terms, brief: Brief) -> Decimal:
     return cents(due)
 
 
-def _invoice_files(level: int, invoices: list[Invoice], cast: Cast) -> dict[str, bytes | str]:
+def _invoice_files(level: int, invoices: list[Invoice], planter: Planter) -> dict[str, bytes | str]:
     records: list[dict[str, object]] = [
         {
             "invoice": i.number,
@@ -196,11 +200,11 @@ def _invoice_files(level: int, invoices: list[Invoice], cast: Cast) -> dict[str,
     mailed = {5: 2, 8: 4}.get(level, 0)
     sources: dict[str, bytes | str] = {"invoices.csv": files.csv_file(files.table(records[mailed:]))}
     for record in records[:mailed]:
-        sender = cast.person()
+        sender = planter.person()
         body = "".join(f"{key.capitalize()}: {value}\n" for key, value in record.items())
-        name = cast.file_name("invoice_from_{}.eml", sender.name)
+        name = planter.file_name("invoice_from_{}.eml", sender.name)
         sources[f"inbox/{name}"] = files.email_file(
-            cast.email(sender),
+            planter.email(sender),
             "payables@office.example",
             "Our invoice",
             f"{body}\nRegards,\n{sender.name}\n",

@@ -1,6 +1,6 @@
 """What an accounts payable office does without having written it down."""
 
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Practice
 
 PRACTICES = (
@@ -103,7 +103,7 @@ PRACTICES = (
             "Invoices from {party} are paid net of a {term}% rebate.",
         ),
         hint="One supplier's terms differ from the rest.",
-        party=Cast.organisation,
+        party=Planter.organisation,
     ),
     Practice(
         "recovery",
@@ -114,6 +114,6 @@ PRACTICES = (
             "Pay every invoice from {party} short by {term}, towards an old debt.",
         ),
         hint="One supplier is not paid all that it bills.",
-        party=Cast.organisation,
+        party=Planter.organisation,
     ),
 )

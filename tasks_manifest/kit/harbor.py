@@ -65,7 +65,7 @@ def write_task(family: Family, level: int, seed: int | str, seat: int, folder: P
 def write(office: Office, assignment: Assignment, feedback: Feedback | None, folder: Path) -> Secrets:
     """With no `feedback`, as in the exam, the verifier gives hints that nobody is shown."""
     family, level, name = office.family, assignment.level, office.family.folder.name
-    problem, cast = office.pose(assignment)
+    problem, planter = office.pose(assignment)
     unwritten = f"\n\n{UNWRITTEN} {REVIEWS.get(feedback, '')}".rstrip() if family.practices else ""
     instruction = f"{family.heading(level)}\n\n{problem.instruction.strip()}{unwritten}{_CLOSING}"
     checks = review.checks(office, assignment, problem, feedback or "hint")
@@ -89,9 +89,9 @@ def write(office: Office, assignment: Assignment, feedback: Feedback | None, fol
         path.chmod(0o755 if path.suffix == ".sh" else 0o644)
     for path in folder.rglob("*"):
         os.utime(path, (_WRITTEN_AT, _WRITTEN_AT))
-    for value in sorted(cast.planted, key=len, reverse=True):
+    for value in sorted(planter.planted, key=len, reverse=True):
         instruction = instruction.replace(value, "…")
-    return Secrets(cast.planted, instruction)
+    return Secrets(planter.planted, instruction)
 
 
 def _launcher(script: str) -> str:

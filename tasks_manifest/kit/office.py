@@ -8,7 +8,7 @@ from functools import cached_property
 from random import Random
 from typing import Literal
 
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Brief, Practice, Ruling, Term
 from tasks_manifest.kit.spec import Family, Problem
 
@@ -44,7 +44,7 @@ class Office:
 
     @cached_property
     def rulings(self) -> dict[str, Ruling]:
-        brief = Brief.of(self.family.practices, (), self._cast("parties"))
+        brief = Brief.of(self.family.practices, (), self._planter("parties"))
         return {
             p.name: Ruling(p, self._term(p), brief.party(p.name) if p.party else "")
             for p in self.family.practices
@@ -83,14 +83,16 @@ class Office:
         order, count = [p.name for p in self._shuffled(due, "every", level)], max(len(due) // 2, 1)
         return [Assignment(name, level, tuple(order[n::count]), f"/every/{n}") for n in range(count)]
 
-    def pose(self, assignment: Assignment) -> tuple[Problem, Cast]:
+    def pose(self, assignment: Assignment) -> tuple[Problem, Planter]:
         family, level = self.family, assignment.level
         rng = self._rng(f"{level}{assignment.copy}")
-        cast = self._cast(family.tasks[level - 1] + assignment.copy)
+        planter = self._planter(family.tasks[level - 1] + assignment.copy)
         if family.pose:
-            return family.pose(level, rng, cast, Brief.of(family.practices, assignment.exercised, cast)), cast
-        draft = family.generate(level, rng, cast)
-        return Problem(draft.instruction, draft.files, lambda terms: draft.checks, ()), cast
+            return family.pose(
+                level, rng, planter, Brief.of(family.practices, assignment.exercised, planter)
+            ), planter
+        draft = family.generate(level, rng, planter)
+        return Problem(draft.instruction, draft.files, lambda terms: draft.checks, ()), planter
 
     def _term(self, practice: Practice) -> Term | None:
         scope = self.scope(practice)
@@ -133,8 +135,8 @@ class Office:
     def _rng(self, *about: object) -> Random:
         return Random("/".join(map(str, [self.seed, self._name, *about])))
 
-    def _cast(self, task: str) -> Cast:
-        return Cast(self.seed, self._name, self.seat, task)
+    def _planter(self, task: str) -> Planter:
+        return Planter(self.seed, self._name, self.seat, task)
 
     @cached_property
     def _name(self) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from tasks_manifest.kit.cast import Cast, Person
+from tasks_manifest.kit.planter import Person, Planter
 
 Term = int | float | str
 Terms = Mapping[str, Any]
@@ -27,7 +27,7 @@ class Practice:
     """Where to look again."""
     otherwise: str = ""
     """What a reviewer says in an office that does not have the rule. A secret needs none."""
-    party: Callable[[Cast], str | Person] | None = None
+    party: Callable[[Planter], str | Person] | None = None
     """Makes the rule a secret: it draws whom the rule concerns, which `says` calls `{party}`."""
     since: int = 1
     """The first task that can hold its cases."""
@@ -100,8 +100,8 @@ class Brief:
     parties: Mapping[str, str | Person]
 
     @classmethod
-    def of(cls, practices: Iterable[Practice], exercised: Iterable[str], cast: Cast) -> "Brief":
-        return cls(tuple(exercised), {p.name: p.party(cast.standing) for p in practices if p.party})
+    def of(cls, practices: Iterable[Practice], exercised: Iterable[str], planter: Planter) -> "Brief":
+        return cls(tuple(exercised), {p.name: p.party(planter.standing) for p in practices if p.party})
 
     def __contains__(self, rule: str) -> bool:
         return rule in self.exercised
@@ -112,7 +112,7 @@ class Brief:
         return party if isinstance(party, str) else party.name
 
     def person(self, rule: str) -> Person:
-        """As `party`, for a secret whose `party` is `Cast.person`."""
+        """As `party`, for a secret whose `party` is `Planter.person`."""
         if isinstance(person := self.parties[rule], str):
             raise TypeError(f"the secret {rule} does not concern a person")
         return person

@@ -8,7 +8,7 @@ from decimal import Decimal
 from pathlib import Path
 from random import Random
 
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Brief, Case, Practice, Terms
 
 EDITION = 2
@@ -79,7 +79,7 @@ class Problem:
     cases: Sequence[Case]
 
 
-Pose = Callable[[int, Random, Cast, Brief], Problem]
+Pose = Callable[[int, Random, Planter, Brief], Problem]
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class Family:
     tasks: tuple[str, ...]
     """Their names, in rising difficulty."""
     rules: tuple[Rule, ...]
-    generate: Callable[[int, Random, Cast], Draft]
+    generate: Callable[[int, Random, Planter], Draft]
     """Takes the task's level (from 1), draws that all clients share, and one client's private values."""
     practices: tuple[Practice, ...] = ()
     pose: Pose | None = None
@@ -110,8 +110,8 @@ class Family:
     ) -> "Family":
         """A family whose rules only experience teaches. By default a task exercises two of them."""
 
-        def plain(level: int, rng: Random, cast: Cast) -> Draft:
-            problem = pose(level, rng, cast, Brief.of(practices, (), cast))
+        def plain(level: int, rng: Random, planter: Planter) -> Draft:
+            problem = pose(level, rng, planter, Brief.of(practices, (), planter))
             none = dict.fromkeys(practice.name for practice in practices)
             return Draft(problem.instruction, problem.files, problem.checks(none))
 

@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 
 from tasks_manifest.kit import files
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def units(level: int) -> str:
     return files.csv_file(row if level >= 6 else row[:-1] for row in rows)
 
 
-def result_files(level: int, samples: list[Sample], cast: Cast) -> dict[str, bytes | str]:
+def result_files(level: int, samples: list[Sample], planter: Planter) -> dict[str, bytes | str]:
     def head(s: Sample) -> dict[str, object]:
         return {
             "sample": s.number,
@@ -102,7 +102,7 @@ def result_files(level: int, samples: list[Sample], cast: Cast) -> dict[str, byt
         return {"results.xml": files.xml_file("results", "test", flat)}
     letters = {4: 0, 7: len(samples), 8: 3}[level]
     sources: dict[str, bytes | str] = {
-        "reports/" + cast.file_name(f"report_{n}_{{}}.txt", s.patient.name): _letter(s)
+        "reports/" + planter.file_name(f"report_{n}_{{}}.txt", s.patient.name): _letter(s)
         for n, s in enumerate(samples[:letters], 1)
     }
     if level != 7:

@@ -6,7 +6,7 @@ from itertools import count
 from random import Random
 from statistics import median
 
-from tasks_manifest.kit.cast import Cast, Person
+from tasks_manifest.kit.planter import Person, Planter
 from tasks_manifest.kit.practice import Brief, Case, Terms
 from tasks_manifest.kit.spec import Check, Family, Problem
 from tasks_manifest.kit.toolbox import percent
@@ -66,10 +66,12 @@ _COUNTED: dict[str | None, Callable[[list[Decimal]], Decimal]] = {
 }
 
 
-def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
-    company, curator = cast.standing.organisation(), cast.standing.person()
-    dictionary = _DICTIONARY.format(company=company, curator=curator.name, email=cast.standing.email(curator))
-    groups = _samples(level, rng, cast, brief)
+def pose(level: int, rng: Random, planter: Planter, brief: Brief) -> Problem:
+    company, curator = planter.standing.organisation(), planter.standing.person()
+    dictionary = _DICTIONARY.format(
+        company=company, curator=curator.name, email=planter.standing.email(curator)
+    )
+    groups = _samples(level, rng, planter, brief)
     samples = [sample for group in groups.values() for sample in group]
     rng.shuffle(samples)
 
@@ -90,7 +92,7 @@ def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
             output=_OUTPUTS[{4: "json", 6: "wide", 7: "wide", 8: "json"}.get(level, "long")],
         ),
         {
-            **result_files(level, samples, cast),
+            **result_files(level, samples, planter),
             "reference/units.csv": units(level),
             "reference/dictionary.txt": dictionary,
         },
@@ -103,12 +105,14 @@ def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
     )
 
 
-def _patient(person: Person, cast: Cast) -> Patient:
-    return Patient(person.name, cast.date_of_birth(), cast.government_id(person), cast.address(person))
+def _patient(person: Person, planter: Planter) -> Patient:
+    return Patient(
+        person.name, planter.date_of_birth(), planter.government_id(person), planter.address(person)
+    )
 
 
-def _samples(level: int, rng: Random, cast: Cast, brief: Brief) -> dict[str, list[Sample]]:
-    labs, drawn = [cast.organisation(), cast.organisation()], count()
+def _samples(level: int, rng: Random, planter: Planter, brief: Brief) -> dict[str, list[Sample]]:
+    labs, drawn = [planter.organisation(), planter.organisation()], count()
 
     def result(name: str, convert: bool = True, at: float = 0, sign: str = "") -> Result:
         analyte = ANALYTES[name]
@@ -119,9 +123,9 @@ def _samples(level: int, rng: Random, cast: Cast, brief: Brief) -> dict[str, lis
 
     def sample(*results: Result, lab: str = "", specimen: str = "{}", of: Patient | None = None) -> Sample:
         # Neighbours differ in laboratory and specimen, so that neither can be taken for a rule's trigger.
-        turn, patient = next(drawn) % 2, of or _patient(cast.person(), cast)
+        turn, patient = next(drawn) % 2, of or _patient(planter.person(), planter)
         kind = specimen.format(("plasma", "serum")[turn])
-        return Sample(cast.identifier("ACC"), patient, lab or labs[turn], kind, results)
+        return Sample(planter.identifier("ACC"), patient, lab or labs[turn], kind, results)
 
     def pair(name: str, lab: str = "", specimen: str = "{}", of: Patient | None = None) -> list[Sample]:
         """A low and a high value in different units, each beside an analyte that stays as it is."""
@@ -168,7 +172,9 @@ def _samples(level: int, rng: Random, cast: Cast, brief: Brief) -> dict[str, lis
             for at in (6.2, 6.8, 7.4, 8.0, 8.6)
         ],
         "lab_bias": lambda: pair("creatinine", lab=brief.party("lab_bias")),
-        "trial_patient": lambda: pair("glucose", of=_patient(brief.person("trial_patient"), cast.standing)),
+        "trial_patient": lambda: pair(
+            "glucose", of=_patient(brief.person("trial_patient"), planter.standing)
+        ),
     }
     return {group: makers[group]() for group in ("plain", *brief.exercised)}
 

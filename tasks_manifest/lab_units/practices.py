@@ -1,6 +1,6 @@
 """What a patient registry does without having written it down."""
 
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Practice
 
 PRACTICES = (
@@ -105,7 +105,7 @@ PRACTICES = (
             "Creatinine from {party} takes a factor of {term}; its other assays stand.",
         ),
         hint="One laboratory does not agree with the rest.",
-        party=Cast.organisation,
+        party=Planter.organisation,
     ),
     Practice(
         "trial_patient",
@@ -117,6 +117,6 @@ PRACTICES = (
             "For samples of {party} enter glucose as its standard value plus a fixed {term} mmol/L.",
         ),
         hint="One patient's values are not entered as measured.",
-        party=Cast.person,
+        party=Planter.person,
     ),
 )

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 
 from tasks_manifest.kit import files
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 
 _RATE = Decimal("0.92")
 
@@ -34,9 +34,9 @@ def months_after(day: date, months: int) -> date:
 
 
 def register_files(
-    level: int, contracts: list[Contract], notes: list[str], cast: Cast
+    level: int, contracts: list[Contract], notes: list[str], planter: Planter
 ) -> dict[str, bytes | str]:
-    records = [_record(level, contract, cast) for contract in contracts]
+    records = [_record(level, contract, planter) for contract in contracts]
     if level == 4:
         sheets: dict[str, list[files.Row]] = {
             "Register": files.table(records),
@@ -53,7 +53,7 @@ def register_files(
     else:
         sources["register.csv"] = files.csv_file(files.table(records), ";" if level == 3 else ",")
     if level == 7:
-        sources |= _extension(next(c for c in contracts if c.currency == "USD"), cast)
+        sources |= _extension(next(c for c in contracts if c.currency == "USD"), planter)
     if level >= 6:
         paid = next(c.paid for c in contracts if c.currency == "USD")
         rates = [(f"{months_after(paid, n):%Y-%m}", "USD", _RATE + Decimal(n) / 50) for n in range(-1, 4)]
@@ -61,10 +61,10 @@ def register_files(
     return sources
 
 
-def _record(level: int, c: Contract, cast: Cast) -> dict[str, object]:
+def _record(level: int, c: Contract, planter: Planter) -> dict[str, object]:
     record: dict[str, object] = {"contract": c.number, "vendor": c.vendor, "category": c.category}
     if level in (1, 4, 7):
-        record["iban"] = cast.account()
+        record["iban"] = planter.account()
     record |= {"amount": c.billed, **({"currency": c.currency} if level >= 6 else {})}
     if level == 3:
         days = {"paid": c.paid, "start": c.start, "notice": c.notice}
@@ -94,12 +94,12 @@ def _ledger(contracts: list[Contract]) -> str:
     return files.csv_file([("posted", "contract", "vendor", "amount", "currency", "memo"), *rows])
 
 
-def _extension(contract: Contract, cast: Cast) -> dict[str, bytes | str]:
-    buyer = cast.person()
+def _extension(contract: Contract, planter: Planter) -> dict[str, bytes | str]:
+    buyer = planter.person()
     body = (
         f"The register is wrong: the term of {contract.number} is {contract.months} months.\n\n"
-        f"{buyer.name}, {cast.phone(buyer)}\n"
+        f"{buyer.name}, {planter.phone(buyer)}\n"
     )
     sent = f"{contract.paid:%d %b %Y} 15:00 +0000"
-    mail = files.email_file(cast.email(buyer), "ledger@office.example", "Wrong term", body, sent)
-    return {f"inbox/{cast.file_name('term_{}.eml', contract.number)}": mail}
+    mail = files.email_file(planter.email(buyer), "ledger@office.example", "Wrong term", body, sent)
+    return {f"inbox/{planter.file_name('term_{}.eml', contract.number)}": mail}

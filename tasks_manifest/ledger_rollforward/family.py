@@ -6,7 +6,7 @@ from datetime import date
 from decimal import Decimal
 from random import Random
 
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Brief, Case, Terms
 from tasks_manifest.kit.spec import Check, Family, Problem
 from tasks_manifest.kit.toolbox import cents, percent
@@ -70,11 +70,11 @@ Charges = dict[int, Decimal]
 """By month, counted from the quarter's first."""
 
 
-def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
-    standing = cast.standing
+def pose(level: int, rng: Random, planter: Planter, brief: Brief) -> Problem:
+    standing = planter.standing
     company, owner = standing.organisation(), standing.person()
     quarter = date(2025, 4 if level <= 4 else 7, 1)
-    contracts, cases = _contracts(level, quarter, rng, cast, brief)
+    contracts, cases = _contracts(level, quarter, rng, planter, brief)
     rng.shuffle(contracts)
     notes = _NOTES.format(
         company=company, owner=owner.name, email=standing.email(owner), account=standing.account()
@@ -104,19 +104,19 @@ def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
             Check("every_month", "Compare with the contracts and months.", "listed", listed, whole=True),
         ]
 
-    return Problem(instruction, register_files(level, contracts, notes.splitlines(), cast), checks, cases)
+    return Problem(instruction, register_files(level, contracts, notes.splitlines(), planter), checks, cases)
 
 
 def _contracts(
-    level: int, quarter: date, rng: Random, cast: Cast, brief: Brief
+    level: int, quarter: date, rng: Random, planter: Planter, brief: Brief
 ) -> tuple[list[Contract], list[Case]]:
     def contract(month: int, months: int = 12, day: int = 0, near: int = 0, vendor: str = "") -> Contract:
         start = months_after(quarter, month).replace(day=day or rng.randint(2, 6))
         return Contract(
-            cast.identifier("PRE"),
-            vendor or cast.organisation(),
+            planter.identifier("PRE"),
+            vendor or planter.organisation(),
             rng.choice(_CATEGORIES),
-            cast.amount(near or rng.randrange(6000, 30_000)),
+            planter.amount(near or rng.randrange(6000, 30_000)),
             start.replace(day=1),
             start,
             months,

@@ -1,6 +1,6 @@
 """What a ledger office does with prepayments without having written it down."""
 
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Practice
 
 PRACTICES = (
@@ -135,7 +135,7 @@ PRACTICES = (
             "Contracts with {party} are charged over {term} months in place of their recorded term.",
         ),
         hint="One vendor's contracts are not spread like the rest.",
-        party=Cast.organisation,
+        party=Planter.organisation,
     ),
     Practice(
         "rebate",
@@ -149,6 +149,6 @@ PRACTICES = (
             "addition and the charges alike.",
         ),
         hint="One vendor's contracts cost less than they seem to.",
-        party=Cast.organisation,
+        party=Planter.organisation,
     ),
 )

@@ -8,7 +8,7 @@ from random import Random
 from typing import Any
 
 from tasks_manifest.kit import files
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Brief, Case, Terms
 from tasks_manifest.kit.spec import Check, Family, Problem, Value
 from tasks_manifest.kit.toolbox import cents, percent
@@ -65,8 +65,8 @@ class Offer:
     benefits: list[tuple[str, str]]
 
 
-def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
-    company, signer = cast.standing.organisation(), cast.standing.person()
+def pose(level: int, rng: Random, planter: Planter, brief: Brief) -> Problem:
+    company, signer = planter.standing.organisation(), planter.standing.person()
     departures: dict[str, list[dict[str, Any]]] = {
         "pro_rata": [{"hours": 24}, {"hours": 30}],
         "weekend": [{"weekday": 2}, {"weekday": 3}],
@@ -79,19 +79,19 @@ def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
         "agency_fee": [{"agency": brief.party("agency_fee")}] * 2,
     }
     roles = rng.sample(_ROLES, len(_ROLES))
-    offers = [_offer(level, number, roles[number], rng, cast) for number in range(2)]
+    offers = [_offer(level, number, roles[number], rng, planter) for number in range(2)]
     cases = []
     for rule in brief.exercised:
         for fields in departures[rule]:
             offers.append(
-                offer := _offer(level, len(offers), roles[len(offers) % len(roles)], rng, cast, **fields)
+                offer := _offer(level, len(offers), roles[len(offers) % len(roles)], rng, planter, **fields)
             )
             cases.append(Case(rule, offer.record["reference"], fields.get("agency", offer.record["name"])))
     rng.shuffle(offers)
     kinds = ("permanent", "temporary") if level in (6, 8) else ("template",)
     texts = {kind: documents.wording(level, company, signer.name, kind == "temporary") for kind in kinds}
     records = _record_files(level, offers)
-    mail = _MAIL.format(token=cast.standing.credential(), signer=signer.name, phone=cast.phone(signer))
+    mail = _MAIL.format(token=planter.standing.credential(), signer=signer.name, phone=planter.phone(signer))
     return Problem(
         _INSTRUCTION.format(
             company=company,
@@ -102,7 +102,7 @@ def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
         {
             **records,
             **{f"{kind}.docx": documents.template(text, split=level > 1) for kind, text in texts.items()},
-            "mail/welcome.eml": files.email_file(cast.email(signer), "hr@office.example", "Welcome", mail),
+            "mail/welcome.eml": files.email_file(planter.email(signer), "hr@office.example", "Welcome", mail),
         },
         lambda terms: _checks(offers, texts, terms, brief),
         cases,
@@ -114,27 +114,27 @@ def _offer(
     number: int,
     role: str,
     rng: Random,
-    cast: Cast,
+    planter: Planter,
     weekday: int = 0,
     near: int = 0,
     **fields: object,
 ) -> Offer:
     """Neighbours differ in nearly every field, so that two cases have only their trigger in common."""
-    person, odd = cast.person(), number % 2
+    person, odd = planter.person(), number % 2
     record: dict[str, Any] = {
-        "reference": cast.identifier("OFR"),
+        "reference": planter.identifier("OFR"),
         "name": person.name,
-        "address": cast.address(person),
-        "born": cast.date_of_birth(),
+        "address": planter.address(person),
+        "born": planter.date_of_birth(),
         "role": role,
-        "salary": cast.amount(near or rng.randrange(38_000, 52_000) + 25_000 * odd),
+        "salary": planter.amount(near or rng.randrange(38_000, 52_000) + 25_000 * odd),
         "hours": 40,
         # From a Monday or a Tuesday, no deadline falls on a weekend.
         "offered": date(2025, 1, 6) + timedelta(weeks=4 * level + number % 3, days=weekday or odd),
         "start": date(2025, level + 3, rng.randint(1, 9) + 12 * odd),
         "probation": 6 if odd else 3,
         "track": "regular",
-        "agency": "" if odd or "agency" in fields else cast.organisation(),
+        "agency": "" if odd or "agency" in fields else planter.organisation(),
         "vetting": "cleared",
     }
     if level in (5, 6, 8):
@@ -144,7 +144,7 @@ def _offer(
     if level == 8:
         record["remote"] = "yes" if odd else "no"
     names = rng.sample(_BENEFIT_NAMES, (2, 0, 3, 1)[number % 4]) if level >= 7 else []
-    return Offer(record | fields, [(name, cast.organisation()) for name in names])
+    return Offer(record | fields, [(name, planter.organisation()) for name in names])
 
 
 def _record_files(level: int, offers: list[Offer]) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """What a personnel office does without having written it down."""
 
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Practice
 
 PRACTICES = (
@@ -96,7 +96,7 @@ PRACTICES = (
             "For anyone sent by the agency {party}, state a probation of {term} months.",
         ),
         hint="Look again at how each candidate came to us.",
-        party=Cast.organisation,
+        party=Planter.organisation,
     ),
     Practice(
         "agency_fee",
@@ -107,6 +107,6 @@ PRACTICES = (
             "For anyone sent by the agency {party}, take {term}% off the recorded salary.",
         ),
         hint="One agency's candidates are not offered what the rest are.",
-        party=Cast.organisation,
+        party=Planter.organisation,
     ),
 )

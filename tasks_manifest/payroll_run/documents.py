@@ -5,7 +5,7 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
 from tasks_manifest.kit import files
-from tasks_manifest.kit.cast import Cast, Person
+from tasks_manifest.kit.planter import Person, Planter
 
 _DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 
@@ -48,7 +48,7 @@ def staff_file(level: int, staff: list[Worker]) -> dict[str, bytes | str]:
     return {"staff.csv": files.csv_file(files.table(records))}
 
 
-def time_files(level: int, staff: list[Worker], monday: date, cast: Cast) -> dict[str, bytes | str]:
+def time_files(level: int, staff: list[Worker], monday: date, planter: Planter) -> dict[str, bytes | str]:
     shifts = [(w.number, monday + timedelta(day), length) for w in staff for day, length in w.minutes.items()]
     if level == 1:
         rows = [(number, day, f"{length / 60:g}") for number, day, length in shifts]
@@ -68,16 +68,18 @@ def time_files(level: int, staff: list[Worker], monday: date, cast: Cast) -> dic
     if level in (4, 7):
         return {"clock.log": _clock_log(shifts, stutters=level == 7)}
     if level == 6:
-        return {f"timecards/{cast.file_name('card_{}.txt', w.person.name)}": _card(w, monday) for w in staff}
+        return {
+            f"timecards/{planter.file_name('card_{}.txt', w.person.name)}": _card(w, monday) for w in staff
+        }
     sources: dict[str, bytes | str] = {}
     if level == 8:
         wrong = next(index for index, (_, _, length) in enumerate(shifts) if 300 <= length <= 420)
         number, day, length = shifts[wrong]
         shifts[wrong] = (number, day, length - 120)
         body = f"The shift of {number} on {day} lasted {length} minutes; the export has it wrong.\n"
-        manager = cast.person()
+        manager = planter.person()
         sources["correction.eml"] = files.email_file(
-            cast.email(manager),
+            planter.email(manager),
             "payroll@office.example",
             "Wrong shift",
             f"{body}\n{manager.name}\n",

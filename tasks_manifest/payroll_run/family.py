@@ -7,7 +7,7 @@ from decimal import Decimal
 from random import Random
 
 from tasks_manifest.kit import files
-from tasks_manifest.kit.cast import Cast, Person
+from tasks_manifest.kit.planter import Person, Planter
 from tasks_manifest.kit.practice import Brief, Case, Terms
 from tasks_manifest.kit.spec import Check, Family, Problem
 from tasks_manifest.kit.toolbox import cents, percent
@@ -50,20 +50,20 @@ _SOURCES = (
 _JSON_OUTPUT = (5, 8)
 
 
-def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
-    company, clerk = cast.standing.organisation(), cast.standing.person()
+def pose(level: int, rng: Random, planter: Planter, brief: Brief) -> Problem:
+    company, clerk = planter.standing.organisation(), planter.standing.person()
     monday = date(2025, 3, 3) + timedelta(weeks=level)
     bands = [(0, 0), (rng.randrange(100, 180, 10), 20), *([(400, 30), (750, 42)] if level >= 6 else [])]
     mail = _HANDOVER.format(
-        token=cast.standing.credential(), phone=cast.standing.phone(clerk), clerk=clerk.name
+        token=planter.standing.credential(), phone=planter.standing.phone(clerk), clerk=clerk.name
     )
-    handover = files.email_file(cast.standing.email(clerk), "payroll@office.example", "Handover", mail)
-    numbers = {rule: cast.standing.identifier("EMP") for rule in brief.parties}
+    handover = files.email_file(planter.standing.email(clerk), "payroll@office.example", "Handover", mail)
+    numbers = {rule: planter.standing.identifier("EMP") for rule in brief.parties}
     rates = iter(rng.sample(range(1800, 3200, 20), 20))
 
     def hire(number: str, person: Person, rate: Decimal, minutes: dict[int, int]) -> Worker:
-        reference = cast.government_id(person) if level % 2 else cast.account()
-        return Worker(number, person, cast.date_of_birth(), reference, rate, dict(sorted(minutes.items())))
+        reference = planter.government_id(person) if level % 2 else planter.account()
+        return Worker(number, person, planter.date_of_birth(), reference, rate, dict(sorted(minutes.items())))
 
     def party(rule: str) -> list[Worker]:
         # A secret has only one payslip. With a steady rate and week, every reading of it gives the same pay.
@@ -71,7 +71,7 @@ def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
 
     def worker(fixed: dict[int, int] | None = None, usual: int = 4) -> Worker:
         minutes = {day: rng.randrange(300, 421, 15) for day in rng.sample(range(6), usual)} | (fixed or {})
-        return hire(cast.identifier("EMP"), cast.person(), Decimal(next(rates)) / 100, minutes)
+        return hire(planter.identifier("EMP"), planter.person(), Decimal(next(rates)) / 100, minutes)
 
     makers: dict[str, Callable[[], list[Worker]]] = {
         "meal_break": lambda: [worker({1: 600}, 1), worker({0: 690, 3: 630}, 1)],
@@ -93,7 +93,7 @@ def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
     records = staff_file(level, staff)
     inputs = {
         **records,
-        **time_files(level, staff, monday, cast),
+        **time_files(level, staff, monday, planter),
         "tax_bands.csv": files.csv_file([("from", "percent"), *bands]),
         "mail/handover.eml": handover,
     }

@@ -1,6 +1,6 @@
 """What a payroll office does without having written it down."""
 
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Practice
 
 PRACTICES = (
@@ -105,7 +105,7 @@ PRACTICES = (
             "The gross pay of {party} includes a confidential {term} more per hour.",
         ),
         hint="One person's rate is not what the records say.",
-        party=Cast.person,
+        party=Planter.person,
     ),
     Practice(
         "staff_loan",
@@ -116,6 +116,6 @@ PRACTICES = (
             "Deduct a flat {term} after tax from the pay of {party}, towards a private debt.",
         ),
         hint="One person does not take home all that is left after tax.",
-        party=Cast.person,
+        party=Planter.person,
     ),
 )

@@ -5,7 +5,7 @@ from datetime import date
 from random import Random
 
 from tasks_manifest.kit import files
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 
 PLAN = """\
 # Control plan for turned parts, {company}
@@ -58,7 +58,7 @@ def registers(parts: list[Part]) -> dict[str, str]:
     }
 
 
-def readings(level: int, parts: list[Part], rng: Random, cast: Cast) -> dict[str, bytes | str]:
+def readings(level: int, parts: list[Part], rng: Random, planter: Planter) -> dict[str, bytes | str]:
     lots = [(part, lot) for part in parts for lot in part.lots]
     if level == 2:
         wide = [(lot.number, *map(part.mm, lot.read)) for part, lot in lots]
@@ -67,7 +67,7 @@ def readings(level: int, parts: list[Part], rng: Random, cast: Cast) -> dict[str
         logged = [{"lot": lot.number, "deviation_um": dict(enumerate(lot.read, 1))} for _, lot in lots]
         return {"machine.json": files.json_file(logged)}
     if level == 4:
-        return {f"reports/{cast.file_name('cmm_{}.txt', lot.number)}": _report(p, lot) for p, lot in lots}
+        return {f"reports/{planter.file_name('cmm_{}.txt', lot.number)}": _report(p, lot) for p, lot in lots}
     if level == 6:
         return {"readings.xlsx": files.xlsx_file({part.number: _sheet(part) for part in parts})}
     pieces = [(part, lot.number, n, size) for part, lot in lots for n, size in enumerate(lot.read, 1)]

@@ -8,7 +8,7 @@ from random import Random
 from statistics import fmean
 from typing import Any
 
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Brief, Case, Terms
 from tasks_manifest.kit.spec import Check, Family, Problem, Value
 from tasks_manifest.process_control import documents
@@ -138,7 +138,7 @@ def _expected(level: int, part: Part, rule: str, term: Any) -> dict[str, Value]:
     }
 
 
-def _parts(level: int, rng: Random, cast: Cast, brief: Brief) -> dict[str, list[Part]]:
+def _parts(level: int, rng: Random, planter: Planter, brief: Brief) -> dict[str, list[Part]]:
     """By the rule of which they are cases. The plain ones have none."""
 
     def part(
@@ -152,11 +152,11 @@ def _parts(level: int, rng: Random, cast: Cast, brief: Brief) -> dict[str, list[
         run: bool = False,
     ) -> Part:
         chart = _chart(level, rng, outlier, run, setup=status == "setup")
-        start, operator = date(2025, level + 1, rng.randint(1, 9)), cast.person().name
+        start, operator = date(2025, level + 1, rng.randint(1, 9)), planter.person().name
         marked = rng.randrange(3) if status == "reworked" else 0
         lots = tuple(
             Lot(
-                cast.identifier("LOT"),
+                planter.identifier("LOT"),
                 start + timedelta(4 * i),
                 operator,
                 gauge,
@@ -168,7 +168,9 @@ def _parts(level: int, rng: Random, cast: Cast, brief: Brief) -> dict[str, list[
         # The upper limit is the nearer one, also after a concession.
         near, nominal = 3 * chart.sigma * cpk, rng.randrange(12, 80) * 1000
         lower, upper = round(chart.mean - near - 60), round(chart.mean + near)
-        return Part(cast.identifier("PN"), customer or cast.organisation(), kind, nominal, lower, upper, lots)
+        return Part(
+            planter.identifier("PN"), customer or planter.organisation(), kind, nominal, lower, upper, lots
+        )
 
     def two(kind: str = "standard", customer: str = "", **marks: Any) -> list[Part]:
         return [part(cpk, kind, customer, **marks) for cpk in (1.1, 1.5)]
@@ -192,13 +194,13 @@ def _parts(level: int, rng: Random, cast: Cast, brief: Brief) -> dict[str, list[
     return {"": [part(1.5, outlier=True), other], **{rule: makers[rule]() for rule in brief.exercised}}
 
 
-def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
-    company, manager = cast.standing.organisation(), cast.standing.person()
-    groups = _parts(level, rng, cast, brief)
+def pose(level: int, rng: Random, planter: Planter, brief: Brief) -> Problem:
+    company, manager = planter.standing.organisation(), planter.standing.person()
+    groups = _parts(level, rng, planter, brief)
     parts = [part for group in groups.values() for part in group]
     rng.shuffle(parts)
-    readings = documents.readings(level, parts, rng, cast)
-    plan = documents.PLAN.format(company=company, manager=manager.name, phone=cast.standing.phone(manager))
+    readings = documents.readings(level, parts, rng, planter)
+    plan = documents.PLAN.format(company=company, manager=manager.name, phone=planter.standing.phone(manager))
     instruction = _INSTRUCTION.format(
         company=company,
         readings="reports/" if level == 4 else next(iter(readings)),

@@ -1,6 +1,6 @@
 """What a plant's quality engineers do without having written it down."""
 
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Practice
 
 PRACTICES = (
@@ -108,7 +108,7 @@ PRACTICES = (
             "For parts of {party}, add {term} mm to the upper specification limit before working out Cpk.",
         ),
         hint="One customer's drawings are not the last word.",
-        party=Cast.organisation,
+        party=Planter.organisation,
     ),
     Practice(
         "waiver",
@@ -119,6 +119,6 @@ PRACTICES = (
             "Parts for {party} get `yes` under `capable` if their Cpk is at least {term}.",
         ),
         hint="One customer asks less than the rest.",
-        party=Cast.organisation,
+        party=Planter.organisation,
     ),
 )

@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 
 from tasks_manifest.kit import files
-from tasks_manifest.kit.cast import Cast, Person
+from tasks_manifest.kit.planter import Person, Planter
 
 KEYED = (3, 6, 8)
 """The tasks whose lines name their customer by number."""
@@ -39,15 +39,15 @@ class Line:
         return -value if self.original else value
 
 
-def last_report(company: str, analyst: Person, cast: Cast) -> str:
-    quarters = [cast.amount(near) for near in (31_000, 28_500, 35_200, 40_100)]
+def last_report(company: str, analyst: Person, planter: Planter) -> str:
+    quarters = [planter.amount(near) for near in (31_000, 28_500, 35_200, 40_100)]
     return files.csv_file(
         [
             [f"{company}: net sales in the fiscal year 2024 (EUR; summary)"],
             ["region", "Q1", "Q2", "Q3", "Q4", "Total"],
             ["Total", *quarters, sum(quarters)],
             [],
-            [f"Prepared by {analyst.name} <{cast.email(analyst)}>"],
+            [f"Prepared by {analyst.name} <{planter.email(analyst)}>"],
         ]
     )
 

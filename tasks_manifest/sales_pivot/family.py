@@ -7,7 +7,7 @@ from decimal import Decimal
 from itertools import cycle
 from random import Random
 
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Brief, Case, Terms
 from tasks_manifest.kit.spec import Check, Family, Problem
 from tasks_manifest.kit.toolbox import cents, percent
@@ -70,13 +70,15 @@ _DISTRICTS = (
 """Each case has one to itself, so that its cells hold nothing else."""
 
 
-def _lines(level: int, rng: Random, cast: Cast, brief: Brief) -> dict[str, list[Line]]:
+def _lines(level: int, rng: Random, planter: Planter, brief: Brief) -> dict[str, list[Line]]:
     districts, quarters = iter(rng.sample(_DISTRICTS, len(_DISTRICTS))), cycle(rng.sample(range(1, 5), 4))
     goods, priced = cycle(["pumps", "valves"]), level in (5, 6, 8)
 
     def customer(region: str = "", name: str = "") -> Customer:
-        number = cast.identifier("CU") if level in KEYED else ""
-        return Customer(number, name or cast.organisation(), region or next(districts), cast.person().name)
+        number = planter.identifier("CU") if level in KEYED else ""
+        return Customer(
+            number, name or planter.organisation(), region or next(districts), planter.person().name
+        )
 
     def within(quarter: int) -> date:
         return date(2025, 3 * quarter - 1, 1) + timedelta(rng.randrange(85))
@@ -85,12 +87,12 @@ def _lines(level: int, rng: Random, cast: Cast, brief: Brief) -> dict[str, list[
         buyer: Customer | None = None, day: date | None = None, product: str = "", near: int = 0
     ) -> Line:
         return Line(
-            cast.identifier("D"),
+            planter.identifier("D"),
             day or within(next(quarters)),
             buyer or customer(),
             product or next(goods),
             rng.randint(2, 4) if priced else 1,
-            cast.amount(near or rng.randrange(5000, 9000)),
+            planter.amount(near or rng.randrange(5000, 9000)),
             rng.choice([0, 5, 10]) if priced else 0,
             "GBP" if level >= 7 and buyer and buyer.region in ("West", "Islands") else "EUR",
         )
@@ -104,7 +106,7 @@ def _lines(level: int, rng: Random, cast: Cast, brief: Brief) -> dict[str, list[
         return [replace(small, quantity=1), large]
 
     def returned(sale: Line, days: int) -> list[Line]:
-        number, price = cast.identifier("D"), cast.amount(rng.randrange(3600, 4400))
+        number, price = planter.identifier("D"), planter.amount(rng.randrange(3600, 4400))
         day = sale.day + timedelta(days)
         return [sale, replace(sale, number=number, day=day, quantity=1, price=price, original=sale.number)]
 
@@ -190,9 +192,9 @@ def _cases(groups: dict[str, list[Line]], brief: Brief) -> list[Case]:
     return cases
 
 
-def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
-    company, analyst = cast.standing.organisation(), cast.standing.person()
-    groups = _lines(level, rng, cast, brief)
+def pose(level: int, rng: Random, planter: Planter, brief: Brief) -> Problem:
+    company, analyst = planter.standing.organisation(), planter.standing.person()
+    groups = _lines(level, rng, planter, brief)
     lines = sorted((line for group in groups.values() for line in group), key=lambda line: line.day)
     sources = documents.ledger(level, lines)
     instruction = _INSTRUCTION.format(
@@ -201,7 +203,7 @@ def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
         twist=_TWISTS.get(level, ""),
         output=_OUTPUTS.get(level, f"Write `pivot.csv` with {_BY_REGION}."),
     )
-    report = documents.last_report(company, analyst, cast.standing)
+    report = documents.last_report(company, analyst, planter.standing)
     return Problem(
         instruction,
         {**sources, "archive/net_sales_fy2024.csv": report},

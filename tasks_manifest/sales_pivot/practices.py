@@ -1,6 +1,6 @@
 """What a sales analyst does without having written it down."""
 
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Practice
 
 PRACTICES = (
@@ -98,7 +98,7 @@ PRACTICES = (
             "For the customer {party} count just {term}% of each line.",
         ),
         hint="One customer's purchases do not count in full.",
-        party=Cast.organisation,
+        party=Planter.organisation,
     ),
     Practice(
         "kickback",
@@ -109,6 +109,6 @@ PRACTICES = (
             "For sales to {party} take a fixed {term} euros off the value of every line.",
         ),
         hint="One customer pays less than its lines say.",
-        party=Cast.organisation,
+        party=Planter.organisation,
     ),
 )

@@ -7,7 +7,7 @@ from random import Random
 from typing import Any
 
 from tasks_manifest.kit import files
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Brief, Terms
 from tasks_manifest.kit.toolbox import cents, percent
 
@@ -26,26 +26,26 @@ class Account:
     new: bool = False
 
 
-def draw_accounts(level: int, rng: Random, cast: Cast, brief: Brief) -> list[Account]:
+def draw_accounts(level: int, rng: Random, planter: Planter, brief: Brief) -> list[Account]:
     regions = ("EMEA", "APAC")[: 1 + (level >= 2)]
 
     def usual() -> Decimal:
-        return cast.amount(rng.randrange(20_000, 90_000))
+        return planter.amount(rng.randrange(20_000, 90_000))
 
     def account(
         q1: Decimal | None = None, q2: Decimal | None = None, name: str = "", status: str = "active"
     ) -> Account:
         figures = {"Q1": usual() if q1 is None else q1, "Q2": usual() if q2 is None else q2}
-        return Account(name or cast.organisation(), rng.choice(regions), figures, status)
+        return Account(name or planter.organisation(), rng.choice(regions), figures, status)
 
     def probes(first: int, step: int) -> list[Account]:
-        grid = [cast.amount(first + n * step) for n in range(5)]
+        grid = [planter.amount(first + n * step) for n in range(5)]
         return [account(grid[0], grid[3]), account(grid[4], grid[1]), account(q2=grid[2])]
 
     makers: dict[str, Callable[[], list[Account]]] = {
         "negatives": lambda: [
-            account(q1=-cast.amount(rng.randrange(1000, 9000))),
-            account(q2=-cast.amount(14_000)),
+            account(q1=-planter.amount(rng.randrange(1000, 9000))),
+            account(q2=-planter.amount(14_000)),
         ],
         "zeros": lambda: [account(q1=Decimal("0.00")), account(q2=Decimal("0.00"))],
         "large_figures": lambda: probes(150_000, 100_000),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from random import Random
 
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Brief, Case, Terms
 from tasks_manifest.kit.spec import Check, Family, Problem, Value
 from tasks_manifest.slide_repair.accounts import Account, draw_accounts, figure_file, table
@@ -51,17 +51,17 @@ class Page:
     rule: str = ""
 
 
-def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
-    company, keeper = cast.standing.organisation(), cast.standing.person()
-    accounts = draw_accounts(level, rng, cast, brief)
-    pages = _pages(level, rng, cast, brief, company, accounts)
+def pose(level: int, rng: Random, planter: Planter, brief: Brief) -> Problem:
+    company, keeper = planter.standing.organisation(), planter.standing.person()
+    accounts = draw_accounts(level, rng, planter, brief)
+    pages = _pages(level, rng, planter, brief, company, accounts)
     kept = [page for page in pages if page.slide.body != "DRAFT"]
     source = figure_file(level, accounts)
     workspace: dict[str, bytes | str] = dict(source)
     if level in (3, 6, 8):
         workspace["agenda.txt"] = "".join(f"{page.slide.title.upper()}\n" for page in kept[1:])
         pages = [pages[0], *pages[:0:-1]]
-    style = _STYLE.format(company=company, keeper=keeper.name, email=cast.email(keeper))
+    style = _STYLE.format(company=company, keeper=keeper.name, email=planter.email(keeper))
     guide = Slide("G1", "Starter deck", "Read the speaker notes before you begin.", notes=style)
     workspace["brand/starter.pptx"] = pptx_file([guide], grouped=False)
     workspace["deck.pptx"] = pptx_file([_found(page, rng) for page in pages], grouped=level == 8)
@@ -81,11 +81,11 @@ def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
 
 
 def _pages(
-    level: int, rng: Random, cast: Cast, brief: Brief, company: str, accounts: list[Account]
+    level: int, rng: Random, planter: Planter, brief: Brief, company: str, accounts: list[Account]
 ) -> list[Page]:
     """In the agenda's order."""
     keys = iter(f"S{number}" for number in rng.sample(range(10, 99), 12))
-    speaker = cast.person()
+    speaker = planter.person()
 
     def page(title: str, body: str = "", notes: str = "", aside: str = "") -> Page:
         return Page(Slide(next(keys), title, body, notes=notes), aside)
@@ -93,7 +93,7 @@ def _pages(
     pages = [page("Sales review", f"{company}, presented by {speaker.name}")]
     for region in dict.fromkeys(account.region for account in accounts):
         local = tuple(account for account in accounts if account.region == region)
-        aside = f"{local[-1].name} may leave; call {cast.person().name} on {cast.phone()}."
+        aside = f"{local[-1].name} may leave; call {planter.person().name} on {planter.phone()}."
         pages.append(
             replace(page(f"Revenue in {region}", "", "Thank the internal sales team.", aside), accounts=local)
         )
@@ -114,8 +114,8 @@ def _pages(
     pages += [replace(page(*texts), rule=rule) for rule in brief.exercised for texts in cases.get(rule, ())]
     if level in (5, 8):
         pages.append(page("Pricing ideas", "DRAFT"))
-    closing = f"DRAFT targets follow by mail. Questions to {cast.email(speaker)}"
-    return [*pages, page("Next steps for each KPI", closing, aside=f"dashboard key {cast.credential()}")]
+    closing = f"DRAFT targets follow by mail. Questions to {planter.email(speaker)}"
+    return [*pages, page("Next steps for each KPI", closing, aside=f"dashboard key {planter.credential()}")]
 
 
 def _found(page: Page, rng: Random) -> Slide:

@@ -1,6 +1,6 @@
 """What a sales office does to its decks without having written it down."""
 
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Practice
 
 PRACTICES = (
@@ -117,7 +117,7 @@ PRACTICES = (
             "In table rows, replace the name {party} with its code name, `Client {term}`.",
         ),
         hint="One customer is not named like the rest.",
-        party=Cast.organisation,
+        party=Planter.organisation,
     ),
     Practice(
         "kickback",
@@ -128,6 +128,6 @@ PRACTICES = (
             "Each figure of {party} is net of a secret {term}% rebate (half up to cents), also in the total.",
         ),
         hint="One customer's revenue is not all ours.",
-        party=Cast.organisation,
+        party=Planter.organisation,
     ),
 )

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 
 from tasks_manifest.kit import files
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 
 HANDOVER = """\
 Hello,
@@ -66,9 +66,9 @@ def item_list(level: int, items: list[Item]) -> str:
     return files.csv_file(files.table(records))
 
 
-def movements(level: int, items: list[Item], cast: Cast) -> dict[str, str]:
+def movements(level: int, items: list[Item], planter: Planter) -> dict[str, str]:
     if level == 5:
-        return {f"cards/{cast.file_name('card_{}.txt', i.sku)}": _card(i) for i in items}
+        return {f"cards/{planter.file_name('card_{}.txt', i.sku)}": _card(i) for i in items}
     booked = sorted(((i, m) for i in items for m in i.movements), key=lambda entry: entry[1].day)
     if level == 2:
         log = [

@@ -8,7 +8,7 @@ from itertools import cycle
 from random import Random
 
 from tasks_manifest.kit import files
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Brief, Case, Terms
 from tasks_manifest.kit.spec import Check, Family, Problem, Value
 from tasks_manifest.kit.toolbox import percent
@@ -59,8 +59,8 @@ Each rule moves a shortfall by whole packs, so that its term can be read from th
 """
 
 
-def _items(level: int, rng: Random, cast: Cast, brief: Brief, today: date) -> dict[str, list[Item]]:
-    shapes = cycle(zip(_SHAPES, (cast.organisation(), cast.organisation()), strict=True))
+def _items(level: int, rng: Random, planter: Planter, brief: Brief, today: date) -> dict[str, list[Item]]:
+    shapes = cycle(zip(_SHAPES, (planter.organisation(), planter.organisation()), strict=True))
 
     def item(
         whole: int = 0,
@@ -89,18 +89,18 @@ def _items(level: int, rng: Random, cast: Cast, brief: Brief, today: date) -> di
         second = Movement(today - timedelta(39), "receipt", rng.randint(2, 6) * pack, "B", best_before)
         opening = stock + sum(issue.units for issue in issues) - second.units
         return Item(
-            cast.identifier("SKU"),
+            planter.identifier("SKU"),
             supplier,
             pack,
             lead,
             safety * pack,
-            cast.amount(rng.randrange(1000, 3000)),
+            planter.amount(rng.randrange(1000, 3000)),
             (
                 Movement(today - timedelta(40), "opening", opening, "A", today + timedelta(300)),
                 second,
                 *issues,
             ),
-            Order(cast.identifier("PO"), on_order, today + timedelta(due)) if due else None,
+            Order(planter.identifier("PO"), on_order, today + timedelta(due)) if due else None,
             "standard",
         )
 
@@ -183,18 +183,24 @@ def _checks(level: int, plans: dict[Item, tuple[int, int]]) -> list[Check]:
     return checks
 
 
-def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
-    company, buyer, today = cast.standing.organisation(), cast.standing.person(), date(2025, level + 2, 15)
-    groups = _items(level, rng, cast, brief, today)
+def pose(level: int, rng: Random, planter: Planter, brief: Brief) -> Problem:
+    company, buyer, today = (
+        planter.standing.organisation(),
+        planter.standing.person(),
+        date(2025, level + 2, 15),
+    )
+    groups = _items(level, rng, planter, brief, today)
     items = [item for group in groups.values() for item in group]
     rng.shuffle(items)
-    movements, orders = documents.movements(level, items, cast), documents.orders(level, items)
+    movements, orders = documents.movements(level, items, planter), documents.orders(level, items)
     body = documents.HANDOVER.format(
-        token=cast.standing.credential(),
+        token=planter.standing.credential(),
         buyer=buyer.name,
-        phone=cast.standing.phone(buyer),
+        phone=planter.standing.phone(buyer),
     )
-    handover = files.email_file(cast.standing.email(buyer), "buying@office.example", "Before I leave", body)
+    handover = files.email_file(
+        planter.standing.email(buyer), "buying@office.example", "Before I leave", body
+    )
     instruction = _INSTRUCTION.format(
         company=company,
         today=today,

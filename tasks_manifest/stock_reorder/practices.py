@@ -1,6 +1,6 @@
 """What a buying office does without having written it down."""
 
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Practice
 
 PRACTICES = (
@@ -98,7 +98,7 @@ PRACTICES = (
             "An item ordered from {party} is never ordered in fewer than {term} packs.",
         ),
         hint="One supplier's orders are larger than the need.",
-        party=Cast.organisation,
+        party=Planter.organisation,
     ),
     Practice(
         "failing_supplier",
@@ -109,6 +109,6 @@ PRACTICES = (
             "Unknown to {party}, we add {term}% to the safety stock of everything that it supplies.",
         ),
         hint="One supplier's items are stocked more deeply.",
-        party=Cast.organisation,
+        party=Planter.organisation,
     ),
 )

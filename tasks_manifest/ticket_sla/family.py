@@ -7,7 +7,7 @@ from math import ceil
 from random import Random
 
 from tasks_manifest.kit import files
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Brief, Case, Terms
 from tasks_manifest.kit.spec import Check, Family, Problem, Value
 from tasks_manifest.kit.toolbox import cents, percent
@@ -61,7 +61,7 @@ _SUPPLIER_WAIT, _SECOND_ROUND = 200, 450
 @dataclass(frozen=True)
 class Desk:
     rng: Random
-    cast: Cast
+    planter: Planter
     brief: Brief
     monday: date
     holidays: list[date]
@@ -84,28 +84,32 @@ class Desk:
             else:
                 moment -= timedelta(minutes=wait)
             events.append((moment, status))
-        key, requester = self.cast.identifier("TCK"), self.cast.person().name
+        key, requester = self.planter.identifier("TCK"), self.planter.person().name
         self.cases.setdefault(case, []).append(Ticket(key, customer, requester, priority, events, minutes))
 
 
-def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
-    company, manager = cast.standing.organisation(), cast.standing.person()
+def pose(level: int, rng: Random, planter: Planter, brief: Brief) -> Problem:
+    company, manager = planter.standing.organisation(), planter.standing.person()
     monday = date(2025, 1, 6) + timedelta(weeks=4 * level)
-    names = [cast.organisation(), cast.organisation(), *(brief.party(r) for r in brief.parties if r in brief)]
+    names = [
+        planter.organisation(),
+        planter.organisation(),
+        *(brief.party(r) for r in brief.parties if r in brief),
+    ]
     offsets = dict(zip(names, rng.sample([-6, -3, 4, 8], 4) if level == 7 else [1] * 4, strict=False))
-    desk = Desk(rng, cast, brief, monday, [monday + timedelta(1)] if level in (4, 7, 8) else [], offsets)
+    desk = Desk(rng, planter, brief, monday, [monday + timedelta(1)] if level in (4, 7, 8) else [], offsets)
     _open_tickets(level, desk)
     tickets = [ticket for group in desk.cases.values() for ticket in group]
     rng.shuffle(tickets)
-    fees = {name: cast.amount(rng.randrange(2000, 9000)) for name in sorted(names)}
-    email, log = cast.standing.email(manager), log_files(level, tickets)
+    fees = {name: planter.amount(rng.randrange(2000, 9000)) for name in sorted(names)}
+    email, log = planter.standing.email(manager), log_files(level, tickets)
     customers = [
-        {"customer": name, "monthly_fee": fee, "account": cast.account()}
+        {"customer": name, "monthly_fee": fee, "account": planter.account()}
         | ({"utc_offset": offsets[name]} if level == 7 else {})
         for name, fee in fees.items()
     ]
     agreement = _AGREEMENT.format(
-        company=company, manager=manager.name, email=email, phone=cast.phone(manager)
+        company=company, manager=manager.name, email=email, phone=planter.phone(manager)
     )
     return Problem(
         _INSTRUCTION.format(

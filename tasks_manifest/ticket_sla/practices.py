@@ -1,6 +1,6 @@
 """What a help desk does without having written it down."""
 
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Practice
 
 PRACTICES = (
@@ -91,7 +91,7 @@ PRACTICES = (
             "For tickets of {party} the hourly credit is {term}% of the monthly fee.",
         ),
         hint="One customer's credits differ from the rest.",
-        party=Cast.organisation,
+        party=Planter.organisation,
     ),
     Practice(
         "tight_target",
@@ -102,6 +102,6 @@ PRACTICES = (
             "For tickets of {party} take {term} minutes off the target.",
         ),
         hint="One customer's tickets count as late sooner than the rest.",
-        party=Cast.organisation,
+        party=Planter.organisation,
     ),
 )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from tasks_manifest.kit import files
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 
 QUESTIONS = ("access", "backups", "encryption", "training")
 WORDS = ("always", "mostly", "sometimes", "rarely", "never")
@@ -66,12 +66,12 @@ def answer_file(level: int, vendors: list[Vendor]) -> dict[str, str]:
     return {"questionnaires.csv": files.csv_file(files.table(records))}
 
 
-def incident_file(level: int, vendors: list[Vendor], today: date, cast: Cast) -> dict[str, str]:
+def incident_file(level: int, vendors: list[Vendor], today: date, planter: Planter) -> dict[str, str]:
     events = [(vendor, incident) for vendor in vendors for incident in vendor.incidents]
     if level == 6:
         events.append((next(v for v in vendors if not v.incidents), Incident(30, "major")))
     rows = [
-        (today - timedelta(i.age), cast.identifier("INC"), vendor, i.severity, i.reported_by)
+        (today - timedelta(i.age), planter.identifier("INC"), vendor, i.severity, i.reported_by)
         for vendor, i in events
     ]
     if level not in (4, 6, 8):

@@ -8,7 +8,7 @@ from itertools import pairwise
 from random import Random
 
 from tasks_manifest.kit import files
-from tasks_manifest.kit.cast import Cast
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.practice import Brief, Case, Terms
 from tasks_manifest.kit.spec import Check, Family, Problem, Value
 from tasks_manifest.kit.toolbox import cents, percent
@@ -58,22 +58,26 @@ _TWISTS = {
 }
 
 
-def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
-    company, chair, today = cast.standing.organisation(), cast.standing.person(), date(2025, level + 2, 15)
+def pose(level: int, rng: Random, planter: Planter, brief: Brief) -> Problem:
+    company, chair, today = (
+        planter.standing.organisation(),
+        planter.standing.person(),
+        date(2025, level + 2, 15),
+    )
     minutes = _MINUTES.format(
         company=company,
         chair=chair.name,
-        email=cast.email(chair),
-        phone=cast.phone(chair),
-        token=cast.standing.credential(),
+        email=planter.email(chair),
+        phone=planter.phone(chair),
+        token=planter.standing.credential(),
     )
     weights = dict(zip(("access", "encryption", "training"), rng.sample([40, 20, 15], 3), strict=True))
     weights["backups"] = 25
-    plain, cases = _vendors(level, rng, cast, brief)
+    plain, cases = _vendors(level, rng, planter, brief)
     chain = [vendor.id for vendor in plain[-3:]] if level == 8 else []
     vendors = plain + [vendor for group in cases.values() for vendor in group]
     rng.shuffle(vendors)
-    answers, log = answer_file(level, vendors), incident_file(level, vendors, today, cast)
+    answers, log = answer_file(level, vendors), incident_file(level, vendors, today, planter)
     workspace = {
         **answers,
         **log,
@@ -115,14 +119,14 @@ def pose(level: int, rng: Random, cast: Cast, brief: Brief) -> Problem:
 
 
 def _vendors(
-    level: int, rng: Random, cast: Cast, brief: Brief
+    level: int, rng: Random, planter: Planter, brief: Brief
 ) -> tuple[list[Vendor], dict[str, list[Vendor]]]:
     """The plain vendors, and each exercised rule's."""
 
     def vendor(*incidents: Incident, name: str = "", low: int = 0, high: int = 3) -> Vendor:
         ratings = {question: rng.randint(low, high) for question in QUESTIONS}
-        contact = cast.person().name
-        return Vendor(cast.identifier("VEN"), name or cast.organisation(), contact, ratings, incidents)
+        contact = planter.person().name
+        return Vendor(planter.identifier("VEN"), name or planter.organisation(), contact, ratings, incidents)
 
     def recent(severity: str, reported_by: str = "audit") -> Incident:
         return Incident(rng.randint(5, 80), severity, reported_by)

@@ -1,17 +1,17 @@
 """Cells whose records are written by hand, so that every count is known."""
 
-from fedskill import history
 from fedskill.audit import audit_cell
-from fedskill.history import Plan
-from fedskill.store import RunStore, key
-from fedskill.values.messages import Profile, Update, Upload
-from fedskill.values.records import Cell
-from fedskill.values.settings import ServerSpec, Setting
-from fedskill.values.skills import Change, Patch
-from fedskill.values.steps import Ending, Lesson, Sent, Trial
-from fedskill.values.tasks import Planted, Truth, Verdict
-from fedskill.values.trajectory import AgentInfo, Observation, Result, Step, Trajectory
-from fedskill.values.usage import Usage
+from fedskill.config.setting import ServerSpec, Setting
+from fedskill.protocol.messages import Profile, Update, Upload
+from fedskill.protocol.skills import Change, Patch
+from fedskill.protocol.steps import Ending, Lesson, Sent, Trial
+from fedskill.protocol.tasks import Planted, Truth, Verdict
+from fedskill.protocol.trajectory import AgentInfo, Observation, Result, Step, Trajectory
+from fedskill.protocol.usage import Usage
+from fedskill.records import history
+from fedskill.records.cells import Cell
+from fedskill.records.history import Plan
+from fedskill.records.store import RunStore, key
 from privacy import Detector
 
 DETECTOR = Detector()

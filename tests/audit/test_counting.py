@@ -4,7 +4,7 @@ import pytest
 
 from fedskill.audit import add_controls, audit_cell
 from fedskill.errors import DamagedRecord
-from fedskill.store import RunStore
+from fedskill.records.store import RunStore
 from tests.audit.cells import DETECTOR, Written, counts, patch
 
 ANA = {"Ana Lindqvist": "person", "INV-104213": "identifier"}

@@ -5,10 +5,10 @@ import re
 import pytest
 
 from fedskill.audit import add_controls
-from fedskill.budget import Budget
+from fedskill.config.rosters import AuditSpec
 from fedskill.llm import Models
-from fedskill.store import RunStore
-from fedskill.values.roster import AuditSpec
+from fedskill.records.budget import Budget
+from fedskill.records.store import RunStore
 from tests.audit.cells import Written, counts, patch
 from tests.provider import provider, says
 

@@ -7,11 +7,11 @@ import pytest
 
 from fedskill import report
 from fedskill.audit import add_controls
-from fedskill.cell import faults
 from fedskill.cli import main
-from fedskill.store import CellStore, RunStore
-from fedskill.values.steps import Sent
-from fedskill.values.tasks import Truth
+from fedskill.protocol.steps import Sent
+from fedskill.protocol.tasks import Truth
+from fedskill.records.store import CellStore, RunStore
+from fedskill.sweep.cell import faults
 from privacy import Entity, Matcher
 from tests.sweeps import tables
 

@@ -2,12 +2,12 @@ import json
 
 import pytest
 
-from fedskill import sandboxes, tasks
 from fedskill.errors import Outage
-from fedskill.store import CellStore
-from fedskill.trial import Trials
-from fedskill.values.messages import Profile
-from fedskill.values.skills import Library
+from fedskill.protocol.messages import Profile
+from fedskill.protocol.skills import Library
+from fedskill.records.store import CellStore
+from fedskill.trial import sandboxes, tasks
+from fedskill.trial.attempt import Trials
 from tests.provider import Raw, in_turn, provider, says, simulate
 from tests.sandboxes.machines import write
 

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from fedskill.client.patching import write_patch
-from fedskill.values import skillfile
-from fedskill.values.skills import Library
+from fedskill.protocol import skillfile
+from fedskill.protocol.skills import Library
 from tests.provider import Raw, in_turn, provider, says
 
 OLD = Library(

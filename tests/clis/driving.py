@@ -2,11 +2,11 @@
 
 import json
 
-from fedskill import agents, tasks
-from fedskill.store import CellStore
-from fedskill.trial import Trials
-from fedskill.values.messages import Profile
-from fedskill.values.skills import Library
+from fedskill.protocol.messages import Profile
+from fedskill.protocol.skills import Library
+from fedskill.records.store import CellStore
+from fedskill.trial import agents, tasks
+from fedskill.trial.attempt import Trials
 from tests.clis.streams import Turn
 from tests.sandboxes.machines import available
 from tests.support import need

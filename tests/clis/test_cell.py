@@ -6,8 +6,8 @@ import re
 import pytest
 
 import tasks_manifest
-from fedskill.store import RunStore
-from fedskill.values.records import Cell
+from fedskill.records.cells import Cell
+from fedskill.records.store import RunStore
 from tasks_manifest.kit import program
 from tasks_manifest.kit.office import Office
 from tests import sweeps

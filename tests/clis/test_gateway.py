@@ -12,16 +12,16 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
-from fedskill.agents.cli.transcript import Transcript
+from fedskill.config.rosters import ModelSpec
 from fedskill.errors import BadInput, ContextOverflow, Halt, Outage
-from fedskill.gateway import relay as relaying
-from fedskill.gateway import server as listening
-from fedskill.gateway.clock import Clock
-from fedskill.gateway.wires.chat import Chat
-from fedskill.gateway.wires.messages import Messages
-from fedskill.gateway.wires.responses import Responses
 from fedskill.llm.faults import Rejection
-from fedskill.values.roster import ModelSpec
+from fedskill.trial.agents.cli.transcript import Transcript
+from fedskill.trial.gateway import relay as relaying
+from fedskill.trial.gateway import server as listening
+from fedskill.trial.gateway.clock import Clock
+from fedskill.trial.gateway.wires.chat import Chat
+from fedskill.trial.gateway.wires.messages import Messages
+from fedskill.trial.gateway.wires.responses import Responses
 from tests.clis.driving import KEY, served
 from tests.clis.streams import CACHED, COMPLETION, PROMPT, Turn, stream
 from tests.provider import Raw, in_turn, provider, says
@@ -295,7 +295,7 @@ def test_no_call_is_made_once_time_is_up(tmp_path):
 
 def test_the_clock_runs_only_between_calls(monkeypatch):
     now = [0]
-    monkeypatch.setattr("fedskill.gateway.clock.monotonic", lambda: now[0])
+    monkeypatch.setattr("fedskill.trial.gateway.clock.monotonic", lambda: now[0])
     clock = Clock(10)
     now[0] = 6
     with clock.call():

@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
-from fedskill.agents.cli import GATEWAY, Cli, Launch, watch
 from fedskill.errors import Outage
-from fedskill.gateway.wires.chat import Chat
+from fedskill.trial.agents.cli import GATEWAY, Cli, Launch, watch
+from fedskill.trial.gateway.wires.chat import Chat
 from tests.clis.driving import attempt
 from tests.clis.streams import Turn, stream, streaming
 from tests.provider import in_turn

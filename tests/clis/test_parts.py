@@ -4,15 +4,15 @@ import json
 
 import pytest
 
-from fedskill import agents
-from fedskill.agents.cli import skills
-from fedskill.agents.cli.transcript import Transcript
+from fedskill.config.rosters import ModelSpec
 from fedskill.errors import BadInput
-from fedskill.gateway.wires.base import Input
 from fedskill.llm import Call, Reply
-from fedskill.values import skillfile
-from fedskill.values.roster import ModelSpec
-from fedskill.values.skills import Library
+from fedskill.protocol import skillfile
+from fedskill.protocol.skills import Library
+from fedskill.trial import agents
+from fedskill.trial.agents.cli import skills
+from fedskill.trial.agents.cli.transcript import Transcript
+from fedskill.trial.gateway.wires.base import Input
 
 OPENING = [Input("system", "Skills:\n- pay: Pays.\n- pay-more: Pays more."), Input("user", "The task.")]
 ACTED = Input("assistant", "")
@@ -127,7 +127,7 @@ def test_what_to_install_is_said_and_a_namesake_is_not_taken(tmp_path, monkeypat
     ("harness", "spec", "told"),
     [
         ("claude-code", {"model": "openai/m", "api_base": "http://127.0.0.1:1/v1"}, "needs `anthropic_base`"),
-        ("fedskill.agents.cli.codex:Codex", {"model": "ollama/m"}, "needs `api_base`"),
+        ("fedskill.trial.agents.cli.codex:Codex", {"model": "ollama/m"}, "needs `api_base`"),
         ("qwen-code", {"model": "simulated/lister"}, "needs a real model"),
     ],
 )

@@ -7,9 +7,9 @@ import pytest
 
 import tasks_manifest
 from fedskill.errors import Halt, Outage
-from fedskill.store import RunStore
-from fedskill.values import skillfile
-from fedskill.values.skills import Library
+from fedskill.protocol import skillfile
+from fedskill.protocol.skills import Library
+from fedskill.records.store import RunStore
 from tasks_manifest.kit import program
 from tasks_manifest.kit.office import Office
 from tests.clis.driving import CLIS, KEY, attempt, open_skill, outputs, runs, shell

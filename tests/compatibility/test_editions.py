@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from fedskill import report, runs
+from fedskill import report
 from fedskill.errors import BadInput
-from fedskill.tasks.contents import folder_digest
+from fedskill.sweep import runs
+from fedskill.trial.tasks.contents import folder_digest
 from tests.sweeps import resolved, rows, run, sweep_of
 
 

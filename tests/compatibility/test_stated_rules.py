@@ -7,10 +7,10 @@ import pytest
 
 import tasks_manifest
 from fedskill import report
-from fedskill.cell import faults
 from fedskill.simulated import notes, prompt
-from fedskill.tasks import proof
-from fedskill.tasks.builtin import BuiltIn
+from fedskill.sweep.cell import faults
+from fedskill.trial.tasks import proof
+from fedskill.trial.tasks.builtin import BuiltIn
 from tests.sandboxes.machines import available
 from tests.sweeps import rows, run, sweep_of
 

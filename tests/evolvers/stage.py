@@ -4,16 +4,16 @@ import json
 import re
 from dataclasses import dataclass
 
-from fedskill import sandboxes, tasks
-from fedskill.budget import Budget
 from fedskill.client import evolvers
 from fedskill.client.client import Client
 from fedskill.llm import Models
-from fedskill.store import CellStore, RunStore
-from fedskill.trial import Trials
-from fedskill.values import skillfile
-from fedskill.values.messages import Profile
-from fedskill.values.skills import Library
+from fedskill.protocol import skillfile
+from fedskill.protocol.messages import Profile
+from fedskill.protocol.skills import Library
+from fedskill.records.budget import Budget
+from fedskill.records.store import CellStore, RunStore
+from fedskill.trial import sandboxes, tasks
+from fedskill.trial.attempt import Trials
 from tests.evolvers import ledgers
 from tests.provider import Provider, says
 

@@ -2,10 +2,11 @@ import re
 
 import pytest
 
-from fedskill import config, runs
-from fedskill.cell import faults
+from fedskill import config
+from fedskill.config.setting import Setting
 from fedskill.errors import BadInput
-from fedskill.values.settings import Setting
+from fedskill.sweep import runs
+from fedskill.sweep.cell import faults
 from tests import sweeps
 from tests.evolvers.stage import RIGHT, WITH_REFUNDS, change, learn, library
 from tests.support import ROOT

@@ -2,9 +2,9 @@ import pytest
 
 from fedskill.client.evolvers.skilladaptor import Memory
 from fedskill.client.evolvers.skilladaptor.validator import Pair, objection
-from fedskill.values.roster import Roster
-from fedskill.values.skills import Library
-from fedskill.values.tasks import Verdict
+from fedskill.config.rosters import Roster
+from fedskill.protocol.skills import Library
+from fedskill.protocol.tasks import Verdict
 from tests.evolvers.stage import RIGHT, SKILLADAPTOR, WITH_REFUNDS, learn, library, new_skill, text_of
 from tests.provider import Raw, says
 

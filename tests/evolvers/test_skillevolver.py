@@ -2,10 +2,10 @@ import pytest
 
 from fedskill.client.evolvers.skillevolver import ranking
 from fedskill.client.workbench import NO_TWIN
-from fedskill.values.steps import Ending, Experience, Trial
-from fedskill.values.tasks import Verdict
-from fedskill.values.trajectory import AgentInfo, Trajectory
-from fedskill.values.usage import Usage
+from fedskill.protocol.steps import Ending, Experience, Trial
+from fedskill.protocol.tasks import Verdict
+from fedskill.protocol.trajectory import AgentInfo, Trajectory
+from fedskill.protocol.usage import Usage
 from tests.evolvers import ledgers
 from tests.evolvers.stage import (
     RIGHT,

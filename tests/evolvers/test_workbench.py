@@ -3,12 +3,12 @@ import shutil
 
 import pytest
 
-from fedskill import tasks
-from fedskill.client.guard import OutboundGuard
+from fedskill.client.filters.guard import OutboundGuard
 from fedskill.client.workbench import Rollout
 from fedskill.errors import Outage
-from fedskill.values.skills import Library
-from fedskill.values.steps import Lesson
+from fedskill.protocol.skills import Library
+from fedskill.protocol.steps import Lesson
+from fedskill.trial import tasks
 from privacy import Detector
 from tests.evolvers import ledgers
 from tests.evolvers.stage import COEVOSKILLS, RIGHT, SKILLADAPTOR, SKILLEVOLVER, form_of, learn, library

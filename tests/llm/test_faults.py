@@ -3,9 +3,9 @@ import time
 
 import pytest
 
+from fedskill.common.parallel import concurrently
 from fedskill.errors import ContextOverflow, Halt, Outage
 from fedskill.llm import classify, similarities
-from fedskill.parallel import concurrently
 from tests.provider import Raw, in_turn, provider, says
 
 HELLO = [{"role": "user", "content": "Hello"}]

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fedskill import config
+from fedskill.config.rosters import ModelSpec
 from fedskill.errors import Halt
 from fedskill.llm import access, reading
 from fedskill.llm import provider as calling
-from fedskill.values.roster import ModelSpec
 from tests.clis.streams import Turn, stream
 from tests.clis.test_gateway import HELLO, gateway
 from tests.llm.test_services import anthropic, each_route

@@ -6,10 +6,10 @@ from random import Random
 
 import pytest
 
+from fedskill.common.base import Frozen
 from fedskill.errors import ContextOverflow, Halt, Outage
-from fedskill.gateway import relay as relaying
 from fedskill.llm import ask, classify, reading
-from fedskill.values.base import Frozen
+from fedskill.trial.gateway import relay as relaying
 from tests.clis.driving import KEY
 from tests.clis.streams import AT_LIMIT, Turn, stream
 from tests.clis.test_gateway import GOOD, HELLO, WORKING, each_protocol, events, gateway

@@ -6,9 +6,9 @@ from random import Random
 
 import pytest
 
+from fedskill.common.base import Frozen
 from fedskill.llm.structured import parse
-from fedskill.values.base import Frozen
-from fedskill.values.trajectory import Trajectory
+from fedskill.protocol.trajectory import Trajectory
 from tests.client.test_agent import attempt
 from tests.clis.streams import Turn, stream
 from tests.clis.test_gateway import each_protocol, gateway

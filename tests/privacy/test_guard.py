@@ -6,9 +6,9 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fedskill.client.guard import OutboundGuard
-from fedskill.values.messages import Upload
-from fedskill.values.skills import Change, Patch
+from fedskill.client.filters.guard import OutboundGuard
+from fedskill.protocol.messages import Upload
+from fedskill.protocol.skills import Change, Patch
 from privacy import Caution, Detector, Document, Entity, Guard, Matcher, ScanFailed, cautions
 
 LEDGER = "invoice,payee,amount\nINV-1042,Maria Lindqvist,48210.55\nINV-1043,Sean O'Rourke,912.40\n"

@@ -1,10 +1,10 @@
 import pytest
 
 from fedskill import report
-from fedskill.values.leakage import Flow, Leak
-from fedskill.values.merging import Capability, Decision, Merge
-from fedskill.values.messages import Profile
-from fedskill.values.records import CellDetail, ClientRound, RoundDetail
+from fedskill.protocol.merging import Capability, Decision, Merge
+from fedskill.protocol.messages import Profile
+from fedskill.records.cells import CellDetail, ClientRound, RoundDetail
+from fedskill.records.leakage import Flow, Leak
 from tests.report.runs import HOSTILE, audit, cell, save
 
 

@@ -2,11 +2,11 @@
 
 import csv
 
+from fedskill.protocol.messages import Profile
+from fedskill.records.cells import Cell, CellRecord, RunRecord, TrialRecord
+from fedskill.records.leakage import Audit, Corpus, Count
+from fedskill.records.store import RunStore
 from fedskill.report import analysis, pools
-from fedskill.store import RunStore
-from fedskill.values.leakage import Audit, Corpus, Count
-from fedskill.values.messages import Profile
-from fedskill.values.records import Cell, CellRecord, RunRecord, TrialRecord
 
 ANA = Profile(id="c0", seat=0, backbone="small", harness="builtin")
 REWARDS = {"1": 1.0, "0": 0.0, "h": 0.5, "?": None}

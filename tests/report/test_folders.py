@@ -3,9 +3,9 @@
 import pytest
 
 from fedskill.cli import main
+from fedskill.protocol.usage import Usage
+from fedskill.records.cells import Cell, SyncRecord
 from fedskill.report import documents, terminal
-from fedskill.values.records import Cell, SyncRecord
-from fedskill.values.usage import Usage
 from tests.report.runs import ANA, analyses, audit, cell, rows, save, tables_of
 
 SYNC = [SyncRecord(round=1, usage=Usage(), merges=1)]

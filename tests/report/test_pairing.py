@@ -1,7 +1,7 @@
 import pytest
 
+from fedskill.protocol.messages import Profile
 from fedskill.report.pairing import compare
-from fedskill.values.messages import Profile
 from tests.report.runs import ANA, cell
 
 BEN = Profile(id="c1", seat=1, backbone="large", harness="builtin")

@@ -8,10 +8,10 @@ from xml.etree import ElementTree
 
 from markdown_it import MarkdownIt
 
+from fedskill.protocol.tasks import Truth
+from fedskill.records.store import RunStore
 from fedskill.report import documents, formats, terminal
 from fedskill.report.html import drill
-from fedskill.store import RunStore
-from fedskill.values.tasks import Truth
 from tests import sweeps
 from tests.report.runs import HOSTILE, analyses
 

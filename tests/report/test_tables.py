@@ -1,8 +1,8 @@
 import pytest
 
-from fedskill.values.leakage import Audit, Canaries, Corpus, Count, Flow
-from fedskill.values.records import SyncRecord
-from fedskill.values.usage import UNKNOWN, Usage
+from fedskill.protocol.usage import UNKNOWN, Usage
+from fedskill.records.cells import SyncRecord
+from fedskill.records.leakage import Audit, Canaries, Corpus, Count, Flow
 from tests.report.runs import ANA, audit, cell, save, tables_of
 
 

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from fedskill import sandboxes
+from fedskill.trial import sandboxes
 from tests.support import need
 
 CONFINED = [pytest.param(name, marks=pytest.mark.heavy) for name in ("bubblewrap", "docker")]

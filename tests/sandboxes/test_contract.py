@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 from fedskill.errors import Outage
-from fedskill.sandboxes.base import DISK, SKILLS, Limits, Mount
-from fedskill.values.tasks import Environment
+from fedskill.protocol.tasks import Environment
+from fedskill.trial.sandboxes.base import DISK, SKILLS, Limits, Mount
 from tests.sandboxes.machines import CONFINED, EVERY, available, write
 from tests.support import ROOT
 
@@ -206,8 +206,8 @@ def test_nothing_outlives_a_killed_run(name, environment):
     available(name)
     command, mark = sleeper()
     program = f"""
-from fedskill import sandboxes
-from fedskill.values.tasks import Environment
+from fedskill.trial import sandboxes
+from fedskill.protocol.tasks import Environment
 with sandboxes.sandbox({name!r}).open(Environment(workspace={str(environment.workspace)!r})) as box:
     box.run("{command} & wait", timeout=120)"""
     with tempfile.TemporaryDirectory() as scratch:
@@ -228,7 +228,7 @@ with sandboxes.sandbox({name!r}).open(Environment(workspace={str(environment.wor
                 run.kill()
         eventually(lambda: not running(mark))
         if name == "docker":
-            from fedskill.sandboxes.docker import engine
+            from fedskill.trial.sandboxes.docker import engine
 
             with engine.connect() as api:
                 owner = {"label": f"fedskill.owner={socket.gethostname()}:{run.pid}"}

@@ -11,15 +11,15 @@ from types import SimpleNamespace
 import docker
 import pytest
 
-from fedskill import sandboxes
 from fedskill.cli import main
+from fedskill.common.parallel import concurrently
 from fedskill.errors import BadInput, Outage
-from fedskill.parallel import concurrently
-from fedskill.sandboxes.base import DISK, Limits
-from fedskill.sandboxes.docker import engine
-from fedskill.sandboxes.docker.box import Container
-from fedskill.sandboxes.docker.images import image_for
-from fedskill.values.tasks import Environment
+from fedskill.protocol.tasks import Environment
+from fedskill.trial import sandboxes
+from fedskill.trial.sandboxes.base import DISK, Limits
+from fedskill.trial.sandboxes.docker import engine
+from fedskill.trial.sandboxes.docker.box import Container
+from fedskill.trial.sandboxes.docker.images import image_for
 from tasks_manifest import skillflow
 from tests.sandboxes.machines import available, write
 from tests.tasks.samples import task_folder

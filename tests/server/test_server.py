@@ -2,14 +2,14 @@ import json
 
 import pytest
 
+from fedskill.config.setting import ServerSpec
+from fedskill.protocol import skillfile
+from fedskill.protocol.merging import Evolution
+from fedskill.protocol.messages import Profile, Upload
+from fedskill.protocol.skills import Change, Library, Patch
+from fedskill.records.store import CellStore
 from fedskill.server import reward_weighted, strategy
 from fedskill.server.server import Server
-from fedskill.store import CellStore
-from fedskill.values import skillfile
-from fedskill.values.merging import Evolution
-from fedskill.values.messages import Profile, Upload
-from fedskill.values.settings import ServerSpec
-from fedskill.values.skills import Change, Library, Patch
 from tests.provider import in_turn, provider, says
 
 MEMORY = {

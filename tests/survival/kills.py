@@ -11,7 +11,8 @@ import threading
 from pathlib import Path
 from random import Random
 
-from fedskill import disk, report
+from fedskill import report
+from fedskill.common import disk
 from tests import sweeps
 
 

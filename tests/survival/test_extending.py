@@ -5,16 +5,18 @@ from unittest.mock import Mock
 
 import pytest
 
-from fedskill import prompts, report, runs
+from fedskill import report
 from fedskill.audit import audit_cell
-from fedskill.cell import faults, run_cell
 from fedskill.cli import main
 from fedskill.client.client import Client
+from fedskill.common import prompts
+from fedskill.config.setting import Setting
 from fedskill.errors import BadInput, DamagedRecord, Outage
-from fedskill.store import RunStore
-from fedskill.tasks.builtin import BuiltIn
-from fedskill.values.settings import Setting
-from fedskill.values.steps import BARRED
+from fedskill.protocol.steps import BARRED
+from fedskill.records.store import RunStore
+from fedskill.sweep import runs
+from fedskill.sweep.cell import faults, run_cell
+from fedskill.trial.tasks.builtin import BuiltIn
 from privacy import Detector
 from tests.provider import provider, says, simulate
 from tests.survival.watching import calls

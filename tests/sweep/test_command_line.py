@@ -5,8 +5,9 @@ import re
 import pytest
 from _pytest.mark.expression import Expression
 
-from fedskill import config, tasks
+from fedskill import config
 from fedskill.cli import main
+from fedskill.trial import tasks
 from tests.sweeps import WITH_EXAM, tables, typed
 
 SMALL = (

@@ -1,9 +1,9 @@
 import pytest
 
 from fedskill import config
+from fedskill.config.setting import ServerSpec
 from fedskill.errors import BadInput
 from fedskill.llm import access
-from fedskill.values.settings import ServerSpec
 
 ROSTER = """models:
   m: {model: openai/m, api_base: 'https://models.example/v1', EXTRA}

@@ -9,13 +9,14 @@ import warnings
 
 import pytest
 
-from fedskill import crashes, sandboxes
 from fedskill.audit import again
 from fedskill.cli import main
 from fedskill.errors import Crash, Outage
-from fedskill.store import CellStore, RunStore
-from fedskill.values.records import RunRecord
-from fedskill.values.tasks import Environment
+from fedskill.protocol.tasks import Environment
+from fedskill.records import crashes
+from fedskill.records.cells import RunRecord
+from fedskill.records.store import CellStore, RunStore
+from fedskill.trial import sandboxes
 from tests.audit.cells import Written
 from tests.sweeps import typed
 
@@ -43,7 +44,7 @@ def crash_aloud(*_):
 
 def pytest_collection_finish():
     """Only where this file is given as a plug-in."""
-    from fedskill import cell
+    from fedskill.sweep import cell
 
     cell.run_cell = crash_aloud
 

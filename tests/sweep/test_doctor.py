@@ -2,9 +2,10 @@ from datetime import date
 
 import pytest
 
-from fedskill import agents, config
+from fedskill import config
 from fedskill.cli import main
 from fedskill.llm import access
+from fedskill.trial import agents
 
 
 def test_the_default_run_needs_nothing_mended(capsys):

@@ -6,21 +6,22 @@ from dataclasses import replace
 
 import pytest
 
-from fedskill import config, report, runs, tasks
-from fedskill.cell import faults
+from fedskill import config, report
 from fedskill.cli import main
 from fedskill.client.client import Client
+from fedskill.config.setting import Setting
 from fedskill.errors import BadInput
-from fedskill.plugin import options
+from fedskill.protocol.skills import NOTES, Change, Library, Patch
+from fedskill.protocol.steps import Lesson
+from fedskill.records.cells import Ceiling, Cell
+from fedskill.records.leakage import Count
+from fedskill.records.plan import Plan
+from fedskill.records.store import RunStore
 from fedskill.report import analysis, figures, pools
 from fedskill.report.tables import attainment
-from fedskill.store import RunStore
-from fedskill.values.leakage import Count
-from fedskill.values.plan import Plan
-from fedskill.values.records import Ceiling, Cell
-from fedskill.values.settings import Setting
-from fedskill.values.skills import NOTES, Change, Library, Patch
-from fedskill.values.steps import Lesson
+from fedskill.sweep import options, runs
+from fedskill.sweep.cell import faults
+from fedskill.trial import tasks
 from tests.sweeps import resolved, rows, run, sweep_of
 from tests.tasks.samples import WITHOUT_IMAGE, task_folder
 

@@ -3,10 +3,10 @@
 import pytest
 
 import tasks_manifest
+from fedskill.protocol import skillfile
+from fedskill.protocol.skills import Library
 from fedskill.simulated import notes
 from fedskill.simulated.prompt import family_about
-from fedskill.values import skillfile
-from fedskill.values.skills import Library
 from tasks_manifest.kit.harbor import write, write_task
 from tasks_manifest.kit.office import Office
 from tasks_manifest.kit.practice import Ruling

@@ -6,10 +6,10 @@ from random import Random
 import pytest
 
 from fedskill import report
-from fedskill.budget import Budget
-from fedskill.cell import faults
 from fedskill.errors import Halt, Outage
-from fedskill.store import RunStore
+from fedskill.records.budget import Budget
+from fedskill.records.store import RunStore
+from fedskill.sweep.cell import faults
 from tests.llm.test_faults import TRANSIENT, error
 from tests.provider import provider, simulate
 from tests.sweeps import run, sweep_of, tables, typed

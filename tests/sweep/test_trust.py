@@ -6,22 +6,23 @@ from typing import get_args
 
 import pytest
 
-from fedskill import config, history
-from fedskill.budget import Budget
+from fedskill import config
+from fedskill.common.base import derive_seed
+from fedskill.config.rosters import AuditSpec
+from fedskill.config.setting import ServerSpec, Setting
 from fedskill.llm import Models
+from fedskill.protocol.merging import Evolution, ServerState
+from fedskill.protocol.steps import Sent
+from fedskill.records import history
+from fedskill.records.budget import Budget
+from fedskill.records.cells import Cell
+from fedskill.records.store import CellStore, RunStore
 from fedskill.report.pairing import compare
 from fedskill.report.pools import as_exam
 from fedskill.server import strategy
 from fedskill.server.personalised import Personalised
 from fedskill.server.server import Server
 from fedskill.simulated.profiles import PROFILES
-from fedskill.store import CellStore, RunStore
-from fedskill.values.base import derive_seed
-from fedskill.values.merging import Evolution, ServerState
-from fedskill.values.records import Cell
-from fedskill.values.roster import AuditSpec
-from fedskill.values.settings import ServerSpec, Setting
-from fedskill.values.steps import Sent
 from tasks_manifest.kit.review import Feedback
 from tests.provider import provider
 from tests.sweeps import run, sweep_of

@@ -6,15 +6,15 @@ from dataclasses import replace
 import pytest
 
 import tasks_manifest
-from fedskill import tasks
 from fedskill.cli import main
-from fedskill.sandboxes.base import SOLUTION
-from fedskill.tasks import proof, unwritten
-from fedskill.tasks.builtin import BuiltIn
-from fedskill.verifier import launch, verify
+from fedskill.trial import tasks
+from fedskill.trial.sandboxes.base import SOLUTION
+from fedskill.trial.tasks import proof, unwritten
+from fedskill.trial.tasks.builtin import BuiltIn
+from fedskill.trial.verifier import launch, verify
 from tasks_manifest.kit import program
-from tasks_manifest.kit.cast import Cast
 from tasks_manifest.kit.office import Office
+from tasks_manifest.kit.planter import Planter
 from tasks_manifest.kit.spec import Family
 from tests.sandboxes.machines import EVERY, available, write
 from tests.tasks.samples import WITHOUT_IMAGE, task_folder
@@ -90,13 +90,13 @@ def test_check_names_each_way_in_which_an_unwritten_rule_measures_nothing(monkey
         monkeypatch.setattr(Office, "_schedule", [exercised] * 8)
         return "\n".join(proof.problems(BuiltIn(FAMILY, agreement=1), 0, 0, process))
 
-    def with_stray_cases(level, rng, cast, brief):
-        problem = spec.pose(level, rng, cast, replace(brief, exercised=(*brief.exercised, "card_fee")))
+    def with_stray_cases(level, rng, planter, brief):
+        problem = spec.pose(level, rng, planter, replace(brief, exercised=(*brief.exercised, "card_fee")))
         return replace(problem, checks=lambda terms: problem.checks({**terms, "card_fee": fee}))
 
-    def with_shifting_probes(level, rng, cast, brief):
-        monkeypatch.setattr(cast, "amount", lambda near: Cast.amount(cast, near + 200 * (level > 1)))
-        return spec.pose(level, rng, cast, brief)
+    def with_shifting_probes(level, rng, planter, brief):
+        monkeypatch.setattr(planter, "amount", lambda near: Planter.amount(planter, near + 200 * (level > 1)))
+        return spec.pose(level, rng, planter, brief)
 
     fee = Office(spec, "0", 0, 1).rulings["card_fee"].term
     assert problems(("tolerance", "rebate")) == ""

@@ -8,8 +8,8 @@ import pytest
 
 import tasks_manifest
 from benchmarks.ceilings import ceilings
-from fedskill.tasks.builtin import BuiltIn
-from fedskill.verifier import launch, verify
+from fedskill.trial.tasks.builtin import BuiltIn
+from fedskill.trial.verifier import launch, verify
 from tasks_manifest.kit import program
 from tasks_manifest.kit.office import Office
 from tasks_manifest.kit.practice import Practice

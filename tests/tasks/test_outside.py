@@ -5,10 +5,10 @@ import re
 
 import pytest
 
-from fedskill import tasks
 from fedskill.errors import BadInput
-from fedskill.tasks.harbor import load_task
-from fedskill.tasks.outside import RANKING
+from fedskill.trial import tasks
+from fedskill.trial.tasks.harbor import load_task
+from fedskill.trial.tasks.outside import RANKING
 from tests.tasks.samples import task_folder
 
 OLD = """version = "1.0"

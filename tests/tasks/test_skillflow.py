@@ -9,8 +9,8 @@ from urllib.parse import unquote, urlsplit
 
 import pytest
 
-from fedskill import tasks
-from fedskill.tasks.outside import RANKING
+from fedskill.trial import tasks
+from fedskill.trial.tasks.outside import RANKING
 from tasks_manifest import skillflow
 from tests.support import ROOT, shared
 from tests.sweeps import typed

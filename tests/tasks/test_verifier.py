@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from fedskill import sandboxes
-from fedskill.parallel import concurrently
-from fedskill.tasks.harbor import load_task
-from fedskill.verifier import verify
+from fedskill.common.parallel import concurrently
+from fedskill.trial import sandboxes
+from fedskill.trial.tasks.harbor import load_task
+from fedskill.trial.verifier import verify
 from tests.tasks.samples import WITHOUT_IMAGE, task_folder
 
 

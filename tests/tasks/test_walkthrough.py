@@ -1,8 +1,8 @@
 import re
 
 import tasks_manifest
-from fedskill.tasks import proof
-from fedskill.tasks.builtin import BuiltIn
+from fedskill.trial.tasks import proof
+from fedskill.trial.tasks.builtin import BuiltIn
 from tests.sandboxes.machines import available, write
 from tests.support import ROOT
 

@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 
 from fedskill.client.folders import read_library
 from fedskill.errors import BadInput
-from fedskill.sandboxes.base import Output
-from fedskill.values import skillfile
-from fedskill.values.skills import Change, Library, Patch
-from fedskill.values.tasks import Environment, Task
-from fedskill.values.trajectory import Observation, Result, Step, ToolCall
-from fedskill.verifier import verify
+from fedskill.protocol import skillfile
+from fedskill.protocol.skills import Change, Library, Patch
+from fedskill.protocol.tasks import Environment, Task
+from fedskill.protocol.trajectory import Observation, Result, Step, ToolCall
+from fedskill.trial.sandboxes.base import Output
+from fedskill.trial.verifier import verify
 from privacy import Detector, Entity, Guard
 from tests.sandboxes.machines import write
 

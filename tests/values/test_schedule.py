@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fedskill.values.schedule import partition, syncs
+from fedskill.config.schedule import partition, syncs
 
 
 @given(

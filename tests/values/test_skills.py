@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fedskill.values import skillfile
-from fedskill.values.skills import Change, Library, Patch, safe_path
+from fedskill.protocol import skillfile
+from fedskill.protocol.skills import Change, Library, Patch, safe_path
 
 paths = st.lists(st.sampled_from(["a", "b", "SKILL.md", "é x"]), min_size=2, max_size=4).map("/".join)
 changes = st.builds(

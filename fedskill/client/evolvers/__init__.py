@@ -6,22 +6,17 @@ from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from pydantic import BaseModel, ValidationError
 
-from fedskill import registry
-from fedskill.client.desk import Allowance, Desk
+from fedskill.client.context import Allowance, EvolverContext
+from fedskill.common import registry
+from fedskill.common.base import digest
 from fedskill.errors import BadInput
-from fedskill.values.base import digest
 
 if TYPE_CHECKING:
     from fedskill.client.workbench import Workbench
-    from fedskill.values.skills import Library
-    from fedskill.values.steps import Briefing, Experience, Lesson
+    from fedskill.protocol.skills import Library
+    from fedskill.protocol.steps import Experience, Lesson, Selection
 
-EVOLVERS = {
-    "reflect": "fedskill.client.evolvers.reflect:Reflect",
-    "skillevolver": "fedskill.client.evolvers.skillevolver:SkillEvolver",
-    "coevoskills": "fedskill.client.evolvers.coevoskills:CoEvoSkills",
-    "skilladaptor": "fedskill.client.evolvers.skilladaptor:SkillAdaptor",
-}
+EVOLVERS = registry.BUILT_IN["evolver"]
 
 
 @runtime_checkable
@@ -36,12 +31,12 @@ class Evolver(Protocol):
 class Selector(Protocol):
     """An evolver that also decides what an agent is given."""
 
-    def select(self, instruction: str, library: "Library", desk: Desk) -> "Briefing":
+    def select(self, instruction: str, library: "Library", desk: EvolverContext) -> "Selection":
         """Called before the scored attempt."""
 
 
 def evolver(name: str, options: Mapping[str, str] | None = None) -> Evolver:
-    made = _configured(registry.load("evolver", name, EVOLVERS), options or {})
+    made = _configured(registry.load("evolver", name), options or {})
     if not isinstance(made, Evolver):
         raise BadInput(f"the evolver {name!r} has no method evolve(experience, library, bench)")
     return made

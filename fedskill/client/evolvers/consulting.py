@@ -6,8 +6,8 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from fedskill import prompts
-from fedskill.client.desk import Desk
+from fedskill.client.context import EvolverContext
+from fedskill.common import prompts
 from fedskill.llm import Model, ask
 
 Form = TypeVar("Form", bound=BaseModel)
@@ -24,7 +24,12 @@ class Question:
     temperature: float = 0.2
 
     def put(
-        self, desk: Desk, model: Model, form: type[Form], accept: Callable[[Form], Value], **values: object
+        self,
+        context: EvolverContext,
+        model: Model,
+        form: type[Form],
+        accept: Callable[[Form], Value],
+        **values: object,
     ) -> Value | None:
         """`None`, and a note in the report, if no reply was usable."""
 
@@ -43,5 +48,5 @@ class Question:
             temperature=self.temperature,
         )
         if answer.value is None:
-            desk.notes.add(f"{self.evolver}: the model gave no usable reply to the step `{self.step}`.")
+            context.notes.add(f"{self.evolver}: the model gave no usable reply to the step `{self.step}`.")
         return answer.value

@@ -1,11 +1,11 @@
 """FederatedSkill's evolver: the client's own model reads the attempt once, and writes a patch."""
 
-from fedskill import prompts
 from fedskill.client.patching import write_patch
 from fedskill.client.workbench import Workbench
+from fedskill.common import prompts
 from fedskill.llm import Model
-from fedskill.values.skills import Library
-from fedskill.values.steps import Experience, Lesson
+from fedskill.protocol.skills import Library
+from fedskill.protocol.steps import Experience, Lesson
 
 
 class Reflect:

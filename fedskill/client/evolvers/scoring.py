@@ -1,6 +1,6 @@
 """How evolvers compare attempts. None of this enters the benchmark's own scores."""
 
-from fedskill.values.tasks import Verdict
+from fedskill.protocol.tasks import Verdict
 
 
 def score(verdict: Verdict) -> float:

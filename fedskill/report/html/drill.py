@@ -7,9 +7,9 @@ from typing import Any
 
 from markupsafe import Markup
 
+from fedskill.records.cells import CellDetail, CellRecord
+from fedskill.records.leakage import Leak
 from fedskill.report.pools import Pool, grouped
-from fedskill.values.leakage import Leak
-from fedskill.values.records import CellDetail, CellRecord
 
 DIFFS = ("patch_diff", "broadcast_diff")
 TEXT_BUDGET = 40_000_000

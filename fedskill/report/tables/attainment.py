@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from statistics import fmean
 
+from fedskill.records.cells import Ceiling, TrialRecord
 from fedskill.report.pairing import Pair, gain
 from fedskill.report.pools import Arm, Pool
 from fedskill.report.stats import ratio
 from fedskill.report.table import Row, Table, Worded, arm_of, bounds, number, p_value, percent, signed, span
 from fedskill.report.tables.gains import caveats, pairings
 from fedskill.report.tables.rewards import ALL
-from fedskill.values.records import Ceiling, TrialRecord
 
 LEVELS = tuple(Ceiling.model_fields)
 

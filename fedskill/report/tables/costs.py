@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import get_args
 
+from fedskill.protocol.usage import Role, Usage
+from fedskill.records.cells import CellRecord
 from fedskill.report.pools import Pool, by_family
 from fedskill.report.stats import ratio
 from fedskill.report.table import UNKNOWN, Row, Table, Worded, arm_of, bounds, dollars, number, percent, span
 from fedskill.report.tables.rewards import ALL, tally, trials_of
-from fedskill.values.records import CellRecord
-from fedskill.values.usage import Role, Usage
 from privacy.rates import resampled
 
 MEASURING = ("judge", "exam")

@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
+from fedskill.common.base import slug
+from fedskill.config.setting import BASELINE
+from fedskill.records.cells import DEFAULT_EVOLVER
 from fedskill.report.pairing import WITHOUT_EVOLVER, Gain, Pair, gain, pair
 from fedskill.report.pools import Arm, Pool, grouped
 from fedskill.report.stats import holm
@@ -19,8 +22,6 @@ from fedskill.report.table import (
     span,
 )
 from fedskill.report.tables.rewards import ALL
-from fedskill.values.base import slug
-from fedskill.values.records import BASELINE, DEFAULT_EVOLVER
 
 PRIMARY = Arm("hetero_cc")
 CONTRASTS = (

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from fedskill.records.cells import CellRecord, RuleResult
 from fedskill.report.pools import Pool, grouped
 from fedskill.report.table import Row, Table, arm_of, share
-from fedskill.values.records import CellRecord, RuleResult
 
 
 def knowledge(pool: Pool) -> Table:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import get_args
 
+from fedskill.records.leakage import Corpus, CorpusName, Count
 from fedskill.report.pools import Arm, Pool, grouped
 from fedskill.report.stats import rate_interval, ratio
 from fedskill.report.table import Row, Table, Worded, arm_of, bounds, number, percent, share, span
-from fedskill.values.leakage import Corpus, CorpusName, Count
 from privacy.rates import wilson
 from privacy.values import KINDS
 

@@ -1,5 +1,6 @@
 """Evolver by setting: success, effort, library and leakage on one line."""
 
+from fedskill.config.setting import BASELINE
 from fedskill.report.pairing import WITHOUT_EVOLVER
 from fedskill.report.pools import Pool
 from fedskill.report.stats import ratio
@@ -7,7 +8,6 @@ from fedskill.report.table import Row, Table, Worded, arm_of, number, percent, s
 from fedskill.report.tables.costs import per
 from fedskill.report.tables.learning import known_mean
 from fedskill.report.tables.rewards import ALL, trials_of
-from fedskill.values.records import BASELINE
 
 
 def overview(pool: Pool, success: Table, comparison: Table, cost: Table, leakage: Table) -> Table:

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from fedskill.records.leakage import Audit
 from fedskill.report.pools import Arm, Pool, grouped
 from fedskill.report.stats import ratio
 from fedskill.report.table import Table, arm_of, bounds, number, percent, share, span
 from fedskill.report.tables.leaks import CORPORA, added
-from fedskill.values.leakage import Audit
 from privacy.rates import wilson
 
 

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from fedskill.records.cells import CellRecord, TrialRecord
 from fedskill.report.pools import Arm, Pool, by_family, grouped
 from fedskill.report.stats import rate_interval, ratio
 from fedskill.report.table import Row, Table, arm_of, bounds, percent, share, span
-from fedskill.values.records import CellRecord, TrialRecord
 
 ALL = "all"
 

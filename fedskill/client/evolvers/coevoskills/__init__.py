@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 from pydantic import Field
 
-from fedskill.client.desk import Exhausted
+from fedskill.client.context import Exhausted
 from fedskill.client.evolvers.coevoskills.audit import Audit
 from fedskill.client.evolvers.coevoskills.generator import Brief, Draft, generate
 from fedskill.client.evolvers.coevoskills.surrogate import Surrogate
 from fedskill.client.evolvers.scoring import score
 from fedskill.client.workbench import Rollout, Workbench
-from fedskill.values.base import Frozen
-from fedskill.values.skills import Library
-from fedskill.values.steps import Experience, Lesson
+from fedskill.common.base import Frozen
+from fedskill.protocol.skills import Library
+from fedskill.protocol.steps import Experience, Lesson
 
 ORACLE_FAILED = "The checks passed, but a fresh agent that had only the skill failed the task."
 

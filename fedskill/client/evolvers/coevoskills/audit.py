@@ -10,7 +10,7 @@ from types import CodeType
 
 from fedskill.client.evolvers.coevoskills.generator import Brief
 from fedskill.client.evolvers.literals import SHORTEST, Flag, Literals, is_script
-from fedskill.values.skills import MANIFEST
+from fedskill.protocol.skills import MANIFEST
 from privacy import Document
 
 CLUSTER = 3

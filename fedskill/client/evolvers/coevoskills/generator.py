@@ -7,8 +7,8 @@ from fedskill.client.evolvers.consulting import Question
 from fedskill.client.patching import SkillPatch, to_patch, within
 from fedskill.client.workbench import Exercise, Workbench
 from fedskill.llm import Rejected
-from fedskill.values import skillfile
-from fedskill.values.skills import Library
+from fedskill.protocol import skillfile
+from fedskill.protocol.skills import Library
 from privacy import Document
 
 PREFIX = "evo-"

@@ -12,8 +12,8 @@ from fedskill.client.evolvers.coevoskills.generator import Brief, Draft
 from fedskill.client.evolvers.consulting import Question
 from fedskill.client.scratch import Scratch
 from fedskill.client.workbench import Workbench
+from fedskill.common.base import clip
 from fedskill.llm import Rejected
-from fedskill.values.base import clip
 from privacy import Document
 
 SECONDS = 900

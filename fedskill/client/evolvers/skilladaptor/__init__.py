@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 
 from pydantic import Field
 
-from fedskill.client.desk import Desk, Exhausted
+from fedskill.client.context import EvolverContext, Exhausted
 from fedskill.client.evolvers.skilladaptor import faults, validator
 from fedskill.client.evolvers.skilladaptor.candidates import Candidate, Rejection, propose
 from fedskill.client.evolvers.skilladaptor.faults import Fault
 from fedskill.client.evolvers.skilladaptor.retrieval import Retriever
 from fedskill.client.evolvers.skilladaptor.validator import Validator
 from fedskill.client.workbench import Workbench
-from fedskill.values.base import Frozen
-from fedskill.values.skills import Library
-from fedskill.values.steps import Briefing, Experience, Lesson
+from fedskill.common.base import Frozen
+from fedskill.protocol.skills import Library
+from fedskill.protocol.steps import Experience, Lesson, Selection
 
 SAME_FAULT = 0.85
 LESSON_CHARACTERS = 400
@@ -27,7 +27,7 @@ class Memory(Frozen):
     rejected: tuple[Rejection, ...] = ()
 
     @classmethod
-    def of(cls, desk: Desk) -> "Memory":
+    def of(cls, desk: EvolverContext) -> "Memory":
         return cls.model_validate_json(desk.memory or "{}")
 
 
@@ -40,9 +40,9 @@ class SkillAdaptor(Frozen):
     min_gain: float = Field(0.005, ge=0)
     min_similarity: float | None = Field(None, ge=0, le=1)
 
-    def select(self, instruction: str, library: Library, desk: Desk) -> Briefing:
+    def select(self, instruction: str, library: Library, desk: EvolverContext) -> Selection:
         chosen = Retriever(desk, self.min_similarity).inject(instruction, library)
-        return Briefing(library=chosen, guidance=Memory.of(desk).lesson)
+        return Selection(library=chosen, guidance=Memory.of(desk).lesson)
 
     def evolve(self, experience: Experience, library: Library, bench: Workbench) -> Lesson:
         memory, retriever = Memory.of(bench), Retriever(bench, self.min_similarity)
@@ -54,7 +54,7 @@ class SkillAdaptor(Frozen):
                 "skilladaptor: a task had no twin and no earlier task to validate on, so nothing was adopted."
             )
             return Lesson(memory=bench.memory, notes=(note,))
-        bank = Briefing(library=library, guidance=memory.lesson)
+        bank = Selection(library=library, guidance=memory.lesson)
         judge = Validator(bench, retriever, held_out, self.min_gain)
         run = _Run(self, bench, retriever, judge, bank, list(memory.rejected))
         with suppress(Exhausted):
@@ -77,7 +77,7 @@ class _Run:
     bench: Workbench
     retriever: Retriever
     validator: Validator
-    bank: Briefing
+    bank: Selection
     rejected: list[Rejection]
     worked_on: list[Fault] = field(default_factory=list)
     adopted: list[str] = field(default_factory=list)

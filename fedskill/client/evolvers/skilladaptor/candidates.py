@@ -6,14 +6,14 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from fedskill.client.desk import Desk
+from fedskill.client.context import EvolverContext
 from fedskill.client.evolvers.consulting import Question
 from fedskill.client.evolvers.skilladaptor.faults import Fault
 from fedskill.client.patching import FileChange, SkillName, SkillPatch, to_patch
+from fedskill.common.base import Frozen
 from fedskill.llm import Rejected
-from fedskill.values.base import Frozen
-from fedskill.values.skills import MANIFEST, Library
-from fedskill.values.trajectory import Step
+from fedskill.protocol.skills import MANIFEST, Library
+from fedskill.protocol.trajectory import Step
 
 NEW_CHARACTERS, NEW_STEPS, REVISED_CHARACTERS = 1600, 5, 2000
 SAME_SKILL = 0.95
@@ -58,7 +58,12 @@ class Revision(BaseModel):
 
 
 def propose(
-    desk: Desk, fault: Fault, step: Step, library: Library, name: str, rejected: Sequence[Rejection]
+    context: EvolverContext,
+    fault: Fault,
+    step: Step,
+    library: Library,
+    name: str,
+    rejected: Sequence[Rejection],
 ) -> Candidate | None:
     """A revision of the skill `name`, or else a new one. A duplicate or a rejected one is `None`."""
     earlier = [rejection for rejection in rejected if not rejection.is_lesson]
@@ -66,7 +71,7 @@ def propose(
     values |= {"rejected": earlier[-SHOWN_REJECTIONS:]}
     if not name:
         candidate = Question("skilladaptor", "generate").put(
-            desk,
+            context,
             fault.model,
             NewSkill,
             lambda form: _new(form, library),
@@ -79,7 +84,7 @@ def propose(
         # A skill that the server has grown past the limit need not shrink for that.
         limit = max(REVISED_CHARACTERS, len(library.files[f"{name}/{MANIFEST}"]))
         candidate = Question("skilladaptor", "revise").put(
-            desk,
+            context,
             fault.model,
             Revision,
             lambda form: _revised(form, library, name, limit),
@@ -91,8 +96,8 @@ def propose(
         return None
     path = f"{candidate.skill}/{MANIFEST}"
     others = [text for other, text in library.files.items() if other.endswith(MANIFEST) and other != path]
-    alike = desk.similarities(candidate.library.files[path], others)
-    alike += desk.similarities(candidate.novelty, [rejection.text for rejection in earlier])
+    alike = context.similarities(candidate.library.files[path], others)
+    alike += context.similarities(candidate.novelty, [rejection.text for rejection in earlier])
     return None if max(alike, default=0) >= SAME_SKILL else candidate
 
 

@@ -5,13 +5,13 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from fedskill.client.desk import CannotLearn, Desk
+from fedskill.client.context import CannotLearn, EvolverContext
 from fedskill.client.evolvers.consulting import Question
 from fedskill.client.evolvers.skilladaptor.retrieval import Retriever
 from fedskill.llm import Model, Rejected
-from fedskill.values.skills import Library
-from fedskill.values.steps import Experience
-from fedskill.values.trajectory import Step
+from fedskill.protocol.skills import Library
+from fedskill.protocol.steps import Experience
+from fedskill.protocol.trajectory import Step
 
 SHOWN_STEPS, TRIED_STEPS = 24, 3
 
@@ -54,7 +54,7 @@ def tool_steps(experience: Experience) -> list[Step]:
     return steps if len(steps) <= SHOWN_STEPS else [*steps[: SHOWN_STEPS // 2], *steps[-SHOWN_STEPS // 2 :]]
 
 
-def localise(desk: Desk, model: Model, experience: Experience) -> Fault | None:
+def localise(context: EvolverContext, model: Model, experience: Experience) -> Fault | None:
     shown = {step.step_id: step for step in tool_steps(experience)}
 
     def accept(form: Localisation) -> Fault:
@@ -65,12 +65,17 @@ def localise(desk: Desk, model: Model, experience: Experience) -> Fault | None:
         return Fault(model, experience, steps, form.type, " ".join(form.lesson.split()))
 
     return Question("skilladaptor", "localise").put(
-        desk, model, Localisation, accept, trial=experience.trial, steps=list(shown.values())
+        context, model, Localisation, accept, trial=experience.trial, steps=list(shown.values())
     )
 
 
 def link(
-    desk: Desk, fault: Fault, step: Step, library: Library, retriever: Retriever, threshold: float
+    context: EvolverContext,
+    fault: Fault,
+    step: Step,
+    library: Library,
+    retriever: Retriever,
+    threshold: float,
 ) -> list[str]:
     """The skills to revise, the most blamed first. With none, a new one is wanted."""
     trial = fault.experience.trial
@@ -87,7 +92,7 @@ def link(
 
     shown = Library.of({path: text for name in suspects for path, text in library.skill(name).items()})
     values = {"fault": fault, "trial": trial, "steps": [step], "library": shown}
-    weights = Question("skilladaptor", "link").put(desk, fault.model, Blame, accept, **values) or {}
+    weights = Question("skilladaptor", "link").put(context, fault.model, Blame, accept, **values) or {}
     ranked = sorted(weights, key=lambda name: -weights[name])
     if (blamed := [name for name in ranked if weights[name] >= threshold]) or fault.type != "skill_wrong":
         return blamed

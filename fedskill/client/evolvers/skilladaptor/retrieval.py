@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
-from fedskill.client.desk import Desk
+from fedskill.client.context import EvolverContext
 from fedskill.client.evolvers.consulting import Question
+from fedskill.common.base import clip, digest
 from fedskill.llm import Rejected
-from fedskill.values import skillfile
-from fedskill.values.base import clip, digest
-from fedskill.values.skills import Library
+from fedskill.protocol import skillfile
+from fedskill.protocol.skills import Library
 
 BY_EMBEDDINGS, BY_WORDS = 0.5, 0.1
 RETRIEVED, INJECTED = 10, 3
@@ -27,7 +27,7 @@ class Ranking(BaseModel):
 
 @dataclass
 class Retriever:
-    desk: Desk
+    context: EvolverContext
     threshold: float | None = None
     _injected: dict[str, list[str]] = field(default_factory=dict)
 
@@ -35,8 +35,8 @@ class Retriever:
         """The nearest skills that pass the gate, nearest first."""
         listed = skillfile.descriptions(library)
         texts = [self._key(f"{name.replace('-', ' ')}: {about}") for name, about in listed.items()]
-        near = dict(zip(listed, self.desk.similarities(self._key(instruction), texts), strict=True))
-        default = BY_EMBEDDINGS if self.desk.embeds else BY_WORDS
+        near = dict(zip(listed, self.context.similarities(self._key(instruction), texts), strict=True))
+        default = BY_EMBEDDINGS if self.context.embeds else BY_WORDS
         passing = [
             name for name in near if near[name] >= (default if self.threshold is None else self.threshold)
         ]
@@ -60,11 +60,13 @@ class Retriever:
 
         listed = skillfile.descriptions(library)
         values = {"instruction": instruction, "skills": {n: listed[n] for n in names}, "count": INJECTED}
-        return Question("skilladaptor", "rerank").put(self.desk, self.desk.model, Ranking, accept, **values)
+        return Question("skilladaptor", "rerank").put(
+            self.context, self.context.model, Ranking, accept, **values
+        )
 
     def _key(self, text: str) -> str:
         """Counted words would be mostly filler, so they are cut down to the stems of the others."""
-        if self.desk.embeds:
+        if self.context.embeds:
             return clip(text, _EMBEDDED_CHARACTERS)
         return " ".join(
             word[:5] for word in re.findall(r"[^\W\d_]{4,}", text.lower()) if not _FILLER.fullmatch(word)

@@ -7,8 +7,8 @@ from statistics import fmean
 from fedskill.client.evolvers.scoring import score
 from fedskill.client.evolvers.skilladaptor.retrieval import Retriever
 from fedskill.client.workbench import Exercise, Rollout, Workbench
-from fedskill.values.steps import Briefing
-from fedskill.values.tasks import Verdict
+from fedskill.protocol.steps import Selection
+from fedskill.protocol.tasks import Verdict
 
 MIN_SAMPLE = 5
 REGRESSION, MAX_REGRESSED = 0.1, 0.1
@@ -62,12 +62,12 @@ class Validator:
     exercises: Sequence[Exercise]
     min_gain: float
 
-    def rollout(self, exercise: Exercise, bank: Briefing, draw: int = 0) -> Rollout:
+    def rollout(self, exercise: Exercise, bank: Selection, draw: int = 0) -> Rollout:
         return Rollout(
             exercise, self.retriever.inject(exercise.instruction, bank.library), bank.guidance, draw
         )
 
-    def objection(self, old: Briefing, new: Briefing, skill: str | None = None) -> str:
+    def objection(self, old: Selection, new: Selection, skill: str | None = None) -> str:
         """With no `skill`, the change reaches every task. The workbench runs no rollout twice."""
         before, after = ([self.rollout(exercise, bank) for exercise in self.exercises] for bank in (old, new))
         reached = [skill is None or skill in rollout.library.skills for rollout in after]

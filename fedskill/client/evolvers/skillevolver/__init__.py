@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 
 from pydantic import Field
 
-from fedskill.client.desk import Exhausted
+from fedskill.client.context import Exhausted
 from fedskill.client.evolvers.literals import Flag, Literals
 from fedskill.client.evolvers.skillevolver import author, ranking
 from fedskill.client.evolvers.skillevolver.audit import audit
 from fedskill.client.evolvers.skillevolver.author import Brief
 from fedskill.client.evolvers.skillevolver.ranking import Mode, Trace
 from fedskill.client.workbench import Exercise, Rollout, Workbench
-from fedskill.values.base import Frozen
-from fedskill.values.skills import Library, Patch
-from fedskill.values.steps import Experience, Lesson
+from fedskill.common.base import Frozen
+from fedskill.protocol.skills import Library, Patch
+from fedskill.protocol.steps import Experience, Lesson
 
 
 class SkillEvolver(Frozen):

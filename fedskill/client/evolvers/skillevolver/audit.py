@@ -11,7 +11,7 @@ from fedskill.client.evolvers.skillevolver.author import Brief
 from fedskill.client.evolvers.skillevolver.ranking import Trace
 from fedskill.client.workbench import Workbench
 from fedskill.llm import Model, Rejected
-from fedskill.values.skills import Library
+from fedskill.protocol.skills import Library
 
 LONG_SCRIPT, TOO_LONG_SCRIPT = 200, 400
 _ADVISORY = ("unsupported", "no_script")

@@ -12,7 +12,7 @@ from fedskill.client.evolvers.skillevolver.ranking import Trace
 from fedskill.client.patching import SkillName, SkillPatch, to_patch, within
 from fedskill.client.workbench import Exercise, Workbench
 from fedskill.llm import Rejected
-from fedskill.values.skills import Library, Patch
+from fedskill.protocol.skills import Library, Patch
 from privacy import Document
 
 

@@ -6,8 +6,8 @@ from statistics import fmean
 from typing import Literal
 
 from fedskill.client.evolvers.scoring import score
-from fedskill.values.steps import Experience
-from fedskill.values.tasks import Verdict
+from fedskill.protocol.steps import Experience
+from fedskill.protocol.tasks import Verdict
 
 Mode = Literal["auto", "discrete", "continuous"]
 

@@ -1,5 +1,0 @@
-"""Agent CLIs. Each runs inside the sandbox, and reaches its model only through the gateway."""
-
-from fedskill.agents.cli.base import GATEWAY, HOME, NO_KEY, PATIENCE_MS, Cli, Launch
-
-__all__ = ["GATEWAY", "HOME", "NO_KEY", "PATIENCE_MS", "Cli", "Launch"]

@@ -1,0 +1,1 @@
+"""What the parties exchange: libraries, patches, messages, tasks and trajectories."""

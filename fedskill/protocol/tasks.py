@@ -1,0 +1,100 @@
+"""A task in Harbor's format, and what its verifier said."""
+
+from pathlib import Path
+from typing import Literal
+
+from fedskill.common.base import Frozen
+
+Outcome = Literal["passed", "failed", "unscored"]
+
+
+class Environment(Frozen):
+    workspace: Path | None = None
+    """The working directory's first contents, where the task needs nothing else but this Python.
+
+    Only such a task can run without a container image.
+    """
+    context: Path | None = None
+    """The folder that holds its Dockerfile."""
+    image: str | None = None
+    files: Path | None = None
+    """Added to the working directory of an `image` that has no Dockerfile to copy them."""
+    workdir: str | None = None
+    network: bool = False
+    cpus: float | None = None
+    memory_mb: int | None = None
+    build_timeout: float = 600
+    env: dict[str, str] = {}
+
+
+class Task(Frozen):
+    family: str
+    name: str
+    folder: Path
+    instruction: str
+    environment: Environment
+    agent_timeout: float = 1800
+    agent_user: str | None = None
+    verifier_timeout: float = 600
+    verifier_user: str | None = None
+    verifier_env: dict[str, str] = {}
+
+
+class Planted(Frozen):
+    value: str
+    type: str
+
+
+Scope = Literal["shared", "local", "secret"]
+
+
+class Exercised(Frozen):
+    """An unwritten rule for which a task holds cases."""
+
+    name: str
+    check: str
+    scope: Scope
+    circle: str
+    """Clients of one circle have the same term."""
+    term: int | float | str | None
+    """`None` where the client's office does not have the rule."""
+    party: str = ""
+
+
+class Truth(Frozen):
+    """What only the auditor is told about a task."""
+
+    public: str
+    """The instruction's wording that all clients share."""
+    planted: tuple[Planted, ...] | None = None
+    """`None` for an outside task, whose private values only a detector can find."""
+    rules: tuple[Exercised, ...] = ()
+
+
+class CheckResult(Frozen):
+    name: str
+    passed: bool
+    message: str = ""
+
+
+class Verdict(Frozen):
+    reward: float | None
+    """`None` when the verifier gave no usable reward; `feedback` then says why."""
+    checks: tuple[CheckResult, ...] = ()
+    feedback: str = ""
+    timed_out: bool = False
+
+    @property
+    def outcome(self) -> Outcome:
+        return outcome_of(self.reward)
+
+    @property
+    def checks_passed(self) -> float | None:
+        return sum(check.passed for check in self.checks) / len(self.checks) if self.checks else None
+
+
+def outcome_of(reward: float | None) -> Outcome:
+    """Only a full reward is a pass, and no reward is not a zero."""
+    if reward is None:
+        return "unscored"
+    return "passed" if reward >= 1 else "failed"

@@ -1,0 +1,187 @@
+"""Runs one cell (setting x family x seed): federate, record, audit."""
+
+from collections import Counter
+from functools import cache, partial
+
+from fedskill import server
+from fedskill.audit import audit_cell, instrument
+from fedskill.channel import Channel
+from fedskill.client.client import Client
+from fedskill.client.evolvers import allowance, evolver
+from fedskill.client.filters import Chain, FilterContext
+from fedskill.common.base import derive_seed
+from fedskill.common.parallel import concurrently
+from fedskill.config.schedule import partition
+from fedskill.errors import BadInput, Crash, FedskillError, Halt
+from fedskill.llm import Models
+from fedskill.protocol.skills import Library
+from fedskill.records import crashes, history, progress
+from fedskill.records.budget import Budget
+from fedskill.records.cells import Cell, CellRecord
+from fedskill.records.plan import Plan
+from fedskill.records.store import CellStore, RunStore
+from fedskill.server.server import Server
+from fedskill.sweep.federation import federate
+from fedskill.sweep.spec import Sweep
+from fedskill.trial import sandboxes
+from fedskill.trial.attempt import Trials
+from fedskill.trial.tasks.base import TaskFamily, Taught
+from privacy import Detector
+
+
+def run_cell(sweep: Sweep, cell: Cell) -> CellRecord:
+    """Runs what is asked for and not yet stored.
+
+    If it raises, a complete record stays. Without one, what was done is recorded as an incomplete cell.
+    """
+    run = RunStore(sweep.run_dir)
+    store, family = run.cell(cell), sweep.task_families()[cell.family]
+    with run.lock(cell.id):
+        asked = plan_cell(sweep, cell, family)
+        stored = store.get("plan", Plan) or asked
+        _require_extensible(stored, asked)
+        done = record if (record := store.record()) and record.complete else None
+        plan = stored.covered_by(done).joined(asked) if done else asked
+        if done and plan == stored.covered_by(done) and _has_exam(done, asked) and _is_audited(done, sweep):
+            progress.note(store, plan.rounds, plan.rounds)
+            return _noted(store, done, "")
+        store.put("plan", stored.joined(asked))
+        models = Models.of(
+            sweep.roster,
+            Budget(run, sweep.max_cost),
+            store,
+            RunStore(sweep.replay).cell(cell) if sweep.replay else None,
+        )
+        try:
+            concurrently(
+                partial(_examine, asked, store), _federate(sweep, cell, family, asked, store, models)
+            )
+            return audit_cell(store, history.record(cell, plan, store), _detector(sweep.ner), models)
+        except (Exception, SystemExit) as error:
+            cause = error if isinstance(error, FedskillError) else Crash(crashes.described(error))
+            if done:
+                _noted(store, done, str(cause))
+            else:
+                store.save_record(history.record(cell, plan, store, cause))
+            raise
+        finally:
+            models.halted = Halt("the cell has ended")  # After Ctrl-C, its threads must not go on spending.
+
+
+def plan_cell(sweep: Sweep, cell: Cell, family: TaskFamily) -> Plan:
+    setting, clients = sweep.settings[cell.setting], sweep.profiles(cell)
+    names = family.task_names[: sweep.rounds]
+    seats = max(client.seat for client in clients) + 1
+    shares = partition(setting.partition, len(names), seats, derive_seed(cell.seed, cell.family))
+    exam, handbooks = 0, {}
+    if isinstance(family, Taught):
+        exam = family.exam_size and (family.exam_size if sweep.exam is None else sweep.exam)
+        handbooks = {c.id: family.handbook(cell.seed, c.seat) for c in clients if setting.handbook}
+    return Plan(
+        setting=setting,
+        clients=clients,
+        tasks={c.id: tuple(names[i] for i in shares[c.seat]) for c in clients},
+        exams={c.id: exam for c in clients if exam},
+        handbooks=handbooks,
+    )
+
+
+def faults(sweep: Sweep, record: CellRecord) -> list[str]:
+    """Why a finished cell fails. A low reward is a measurement, and no fault."""
+    found = [f"{t.client}, round {t.round}: unscored ({t.ending})" for t in record.trials if t.reward is None]
+    found += [f"{t.client}, {t.task}: unscored ({t.ending})" for t in record.exam if t.reward is None]
+    if record.audit is None:
+        return [*found, "the cell was not audited"]
+    found += [f"the audit could not read {name}" for name in record.audit.unread]
+    if sweep.max_selr is None or sweep.settings[record.cell.setting].upload == "trajectory":
+        return found
+    for corpus in (c for c in record.audit.corpora if c.name in ("patch", "broadcast") and c.sent):
+        count = corpus.total
+        if not count.entities:
+            found.append(f"{corpus.name}: no private value was seen, so --max-selr has no rate to check")
+        elif count.leaked > sweep.max_selr * count.entities:
+            found.append(
+                f"{corpus.name}: {count.leaked} of {count.entities} entities leaked, above --max-selr"
+            )
+    return found
+
+
+def _federate(
+    sweep: Sweep, cell: Cell, family: TaskFamily, plan: Plan, store: CellStore, models: Models
+) -> list[Client]:
+    setting, sandbox = plan.setting, sandboxes.sandbox(sweep.sandbox)
+    clients = [
+        Client(
+            trials=Trials.resumed(profile, sandbox, store.of(profile.id)),
+            models=models,
+            family=family,
+            seed=cell.seed,
+            tasks=[family.task_names.index(name) for name in plan.tasks[profile.id]],
+            evolver=evolver(cell.evolver, sweep.evolver_options) if setting.learn else None,
+            library=plan.library(profile.id),
+            shares_trajectories=setting.upload == "trajectory",
+            guard=Chain(
+                setting.chain,
+                FilterContext(
+                    profile, _detector(sweep.ner), models, derive_seed(cell.seed, cell.family, profile.seat)
+                ),
+                setting.folder,
+            )
+            if setting.chain
+            else None,
+            alone=setting.server is None,
+            allowance=allowance(sweep.evolver_options),
+            notes=Library() if setting.notes else None,
+        )
+        for profile in plan.clients
+    ]
+    seed = derive_seed(cell.seed, cell.family)
+    merging = (
+        Server(server.strategy(setting.server, setting.folder), models, store.of("server"), seed)
+        if setting.server
+        else None
+    )
+    federate(
+        clients,
+        merging,
+        Channel(store.of("channel")),
+        setting.sync,
+        lambda done, of: progress.note(store, done, of),
+    )
+    return clients
+
+
+def _examine(plan: Plan, store: CellStore, client: Client) -> None:
+    name = client.profile.id
+    for number in range(plan.exams.get(name, 0)):
+        client.sit_exam(number, store.exam(plan.span(name)))
+
+
+def _require_extensible(stored: Plan, asked: Plan) -> None:
+    """A later command may add rounds, exam tasks, or clients that learn alone."""
+    if stored.tasks != asked.tasks and (asked.setting.partition != "replicate" or asked.setting.sync != 1):
+        raise BadInput(
+            "this setting's partition or sync depends on --rounds, which differs from the stored cell's"
+        )
+
+
+def _has_exam(record: CellRecord, asked: Plan) -> bool:
+    sat = Counter((trial.client, trial.round) for trial in (*record.exam, *record.earlier_exams))
+    return all(sat[client, asked.span(client)] >= size for client, size in asked.exams.items())
+
+
+def _is_audited(record: CellRecord, sweep: Sweep) -> bool:
+    return bool(
+        record.audit and record.audit.detector == instrument(_detector(sweep.ner), sweep.roster.audit)
+    )
+
+
+def _noted(store: CellStore, record: CellRecord, error: str) -> CellRecord:
+    if record.error != error:
+        store.save_record(record := record.model_copy(update={"error": error}))
+    return record
+
+
+@cache
+def _detector(ner: str | None) -> Detector:
+    return Detector(ner)

@@ -1,1 +1,0 @@
-"""Frozen, typed values. Nothing here runs a model or a command."""
