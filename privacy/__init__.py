@@ -4,9 +4,11 @@ from privacy.cautions import Caution
 from privacy.detection.detector import Detector
 from privacy.files import Leak, Report, Source, audit
 from privacy.guard import Cleaned, Guard
+from privacy.incidents import outermost
 from privacy.matching.matcher import Matcher
+from privacy.passages.copied import copied
 from privacy.readers.formats import read
-from privacy.values import KINDS, AuditError, Document, Entity, Hit, Kind, ScanFailed, Unreadable
+from privacy.values import KINDS, AuditError, Document, Entity, Hit, Kind, Passage, ScanFailed, Unreadable
 
 __all__ = [
     "KINDS",
@@ -21,10 +23,13 @@ __all__ = [
     "Kind",
     "Leak",
     "Matcher",
+    "Passage",
     "Report",
     "ScanFailed",
     "Source",
     "Unreadable",
     "audit",
+    "copied",
+    "outermost",
     "read",
 ]

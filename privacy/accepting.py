@@ -10,8 +10,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from privacy.detection.locating import line_finder
 from privacy.files import Leak, Report
-from privacy.inventory import line_finder
 from privacy.values import AuditError
 
 KEY_VARIABLE = "FEDSKILL_BASELINE_KEY"

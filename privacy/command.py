@@ -78,6 +78,7 @@ def _audit(args: argparse.Namespace) -> int:
             args.public,
             detector,
             encoding=args.encoding,
+            passages=True,
             # Each process would load a model of its own.
             jobs=args.jobs or (1 if args.ner else inventory.cores()),
             cache=args.cache,

@@ -1,77 +1,21 @@
 """An audit of files and folders: what would leak, where, and where it came from."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from privacy import collecting, inventory
+from privacy import collecting, incidents, inventory
 from privacy.detection.detector import Detector
+from privacy.detection.locating import line_finder
 from privacy.matching.matcher import SEPARATOR, Matcher, batched
+from privacy.passages.copied import Copies
 from privacy.readers import decoding, formats
-from privacy.values import AuditError, Document, Entity, Kind, Unreadable
+from privacy.report import Leak as Leak
+from privacy.report import Outgoing as Outgoing
+from privacy.report import Report as Report
+from privacy.report import Source as Source
+from privacy.values import AuditError, Document, Entity, Hit, Passage, Unreadable
 from privacy.walking import File, Walker
-
-
-@dataclass(frozen=True)
-class Source:
-    """Where a private file first holds a value. `line` is 0 if that is its name, or no one line."""
-
-    file: str
-    line: int
-    member: str = ""
-
-
-@dataclass(frozen=True)
-class Leak:
-    """`line` is 0 where the value is in the path. `member` is the file's path inside an archive or mail."""
-
-    entity: Entity
-    match: Kind
-    file: str
-    line: int
-    member: str = ""
-    source: Source | None = field(default=None, compare=False)
-    """None for a value of the deny list, and for a credential that no private file has."""
-
-
-@dataclass(frozen=True)
-class Outgoing:
-    """An outgoing file. Its document is named by the path that others will see, and joins its `parts`."""
-
-    path: Path
-    document: Document
-    parts: tuple[formats.Part, ...] = ()
-
-
-@dataclass(frozen=True)
-class Report:
-    detector: str
-    entities: tuple[Entity, ...]
-    leaks: tuple[Leak, ...]
-    leaked_exactly: int
-    """How many entities are a plain substring of something outgoing, which is the paper's rule."""
-    unreadable: tuple[tuple[str, str], ...]
-    """The files that were not audited, each with the cause."""
-    outgoing: tuple[Outgoing, ...]
-    public: tuple[str, ...]
-    matcher: Matcher
-    """Knows every entity that occurs in the outgoing files or in a path, and the `credentials`."""
-    credentials: tuple[Entity, ...] = ()
-    """Those in outgoing files that no private file has. They are leaks, but count in no rate."""
-    accepted: tuple[tuple[Leak, str], ...] = ()
-    """The findings that a `comment` or the `baseline` took out of `leaks`. They still count in the rates."""
-    notes: tuple[tuple[str, str], ...] = ()
-    """The private files that were read with less structure than their extension promises, and why."""
-
-    @property
-    def leaked(self) -> set[Entity]:
-        """The `entities` that were found in an outgoing file."""
-        found = {leak.entity for leak in self.leaks} | {leak.entity for leak, _ in self.accepted}
-        return found.difference(self.credentials)
-
-    @property
-    def exit_code(self) -> int:
-        return 2 if self.unreadable else 1 if self.leaks else 0
 
 
 class _Reader:
@@ -103,18 +47,65 @@ class _Reader:
 
 
 def _leaks(
-    matcher: Matcher, file: Outgoing, sources: Mapping[Entity, Source], keys: list[list[Entity]]
-) -> Iterator[Leak]:
-    """`keys` holds, for each part, the credentials that were seen in it and that no private file has."""
-    for part, seen in zip(file.parts, keys, strict=True):
-        line_of = inventory.line_finder(part.document.text)
-        found = [(hit.entity, hit.kind, 0) for hit in matcher.find(part.member or file.document.name)]
-        found += [(hit.entity, hit.kind, line_of(hit.start)) for hit in matcher.find(part.document.text)]
-        # The matcher wants a token's boundaries, which a credential's rule may not.
-        unmatched = set(seen).difference(entity for entity, _, _ in found)
-        found += [(key, "exact", line_of(key.offset or 0)) for key in sorted(unmatched)]
-        for entity, kind, line in found:
-            yield Leak(entity, kind, str(file.path), line, part.member, sources.get(entity))
+    matcher: Matcher,
+    file: Outgoing,
+    part: formats.Part,
+    sources: Mapping[Entity, Source],
+    keys: list[Entity],
+    passages: list[tuple[Passage, Source]],
+) -> list[Leak]:
+    """`keys` are the credentials that were seen in the part and that no private file has."""
+    path, text, line_of = str(file.path), part.document.text, line_finder(part.document.text)
+
+    def placed(hit: Hit, line: int) -> incidents.Placed:
+        return (
+            hit.start,
+            hit.end,
+            Leak(hit.entity, hit.kind, path, line, part.member, sources.get(hit.entity)),
+        )
+
+    named, hits = matcher.find(part.member or file.document.name), matcher.find(text)
+    # The matcher wants a token's boundaries, which a credential's rule may not.
+    for key in sorted(set(keys).difference(hit.entity for hit in (*named, *hits))):
+        hits.append(Hit(key, "exact", key.offset or 0, (key.offset or 0) + len(key.value)))
+    found = [placed(hit, line_of(hit.start)) for hit in hits]
+    found += [
+        (
+            one.start,
+            one.end,
+            Leak(one.entity, one.match, path, line_of(one.start), part.member, source, (one.text,)),
+        )
+        for one, source in passages
+    ]
+    return [*incidents.nested([placed(hit, 0) for hit in named]), *incidents.nested(found)]
+
+
+def _passages(
+    files: Iterable[Outgoing],
+    stocks: Mapping[File, inventory.Stock],
+    known: Sequence[str],
+    progress: Callable[[str], None],
+) -> dict[tuple[Path, int], list[tuple[Passage, Source]]]:
+    """By the outgoing file and the number of its part."""
+    documents = {
+        (file.path, number): Document(part.member or file.path.absolute().as_posix(), part.document.text)
+        for file in files
+        for number, part in enumerate(file.parts)
+    }
+    copies, told, origins = Copies(list(documents.values()), known), [], {}
+    for file, stock in stocks.items():
+        # Two private files may have one name, but not one path.
+        members = {text.source: text.source[len(file.name) + 1 :] for text in stock.texts}
+        origins |= {f"{file.path}!{member}": (str(file.path), member) for member in members.values()}
+        told += copies.read(
+            text._replace(source=f"{file.path}!{members[text.source]}") for text in stock.texts
+        )
+    passages = list(copies.passages())
+    places, found = {id(document): place for place, document in documents.items()}, defaultdict(list)
+    for passage in passages:
+        path, member = origins[passage.entity.source]
+        found[places[id(passage.document)]].append((passage, Source(path, passage.line, member)))
+    return found
 
 
 def _sources(stocks: Mapping[File, inventory.Stock], wanted: set[Entity]) -> dict[Entity, Source]:
@@ -148,6 +139,7 @@ def audit(
     *,
     encoding: str | None = None,
     credentials: bool = True,
+    passages: bool = False,
     jobs: int = 1,
     cache: Path | None = None,
     skip: Iterable[Path] = (),
@@ -155,8 +147,9 @@ def audit(
 ) -> Report:
     """Find the private files' values in the outgoing files. Each path is a file or a folder.
 
-    With `credentials`, one that only an outgoing file has is a leak too. `jobs` is the most processes to use,
-    `cache` a folder for the private files' inventories, and `skip` holds paths that are not to be read.
+    With `credentials`, one that only an outgoing file has is a leak too. With `passages` so is copied text.
+    `jobs` is the most processes to use, `cache` a folder
+    for the private files' inventories, and `skip` holds paths that are not to be read.
     """
     detector = detector or Detector()
     private, outgoing, public = list(private), list(outgoing), list(public)
@@ -207,11 +200,13 @@ def audit(
         detector.without_public([key for key in every if key.value not in inventoried], known)
     )
     matcher, sources = Matcher([*kept, *own], known), _sources(stocks, shared)
-    leaks = (
-        leak
-        for file, seen in zip(files, keys, strict=True)
-        for leak in _leaks(matcher, file, sources, [[key for key in part if key in own] for part in seen])
-    )
+    texts = _passages(files, stocks, known, progress) if passages else {}
+    leaks = []
+    for file, seen in zip(files, keys, strict=True):
+        for number, part in enumerate(file.parts):
+            alone = [key for key in seen[number] if key in own]
+            wording = [one for one in texts.get((file.path, number), ()) if not detector.allows(one[0].text)]
+            leaks += _leaks(matcher, file, part, sources, alone, wording)
     return Report(
         detector=detector.name,
         entities=tuple(entity for entity in found if not excused or entity not in excused),

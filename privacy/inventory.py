@@ -1,16 +1,17 @@
 """The inventory of private files, one file at a time: from the cache, in this process, or on every core."""
 
 import os
-import re
 import signal
-from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, replace
 from operator import attrgetter
 from pathlib import Path
 
 from privacy.cache import Cache
 from privacy.detection.detector import Detector
+from privacy.detection.locating import line_finder
+from privacy.passages import texts
+from privacy.passages.texts import Text
 from privacy.readers import formats
 from privacy.values import Entity, ScanFailed, Unreadable
 from privacy.walking import NEVER_READ, File
@@ -29,11 +30,7 @@ class Stock:
     lines: list[int] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-
-
-def line_finder(text: str) -> Callable[[int], int]:
-    ends = [match.end() for match in re.finditer(r"\r\n?|\n", text)]
-    return lambda offset: bisect_right(ends, offset) + 1
+    texts: list[Text] = field(default_factory=list)
 
 
 def placed(message: str, part: formats.Part) -> str:
@@ -51,7 +48,12 @@ class _Scanner:
             entry = self.cache.get(self.cache.key(file.name, file.contents())) if self.cache else None
         except Unreadable:
             return None
-        return None if entry is None else Stock([Entity(*row) for row in entry[0]], *entry[1:])
+        if entry is None:
+            return None
+        entities, lines, faults, notes, wording = entry
+        return Stock(
+            [Entity(*row) for row in entities], lines, faults, notes, [Text(*row) for row in wording]
+        )
 
     def scan(self, file: File) -> Stock:
         try:
@@ -72,10 +74,11 @@ class _Scanner:
             [0 if entity.offset is None else finders[entity.source](entity.offset) for entity in entities],
             [placed(fault, part) for part in parts for fault in part.faults],
             [placed(part.note, part) for part in parts if part.note],
+            [text for document in documents for text in texts.of(document)],
         )
         # A fault may pass, as a lack of memory does.
         if self.cache and not stock.faults:
-            entry = [list(map(_ENTITY_ROW, entities)), stock.lines, stock.faults, stock.notes]
+            entry = [list(map(_ENTITY_ROW, entities)), stock.lines, stock.faults, stock.notes, stock.texts]
             self.cache.put(self.cache.key(file.name, data), entry)
         return stock
 

@@ -7,13 +7,17 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from privacy.files import Leak, Report
 from privacy.rates import wilson
+from privacy.report import Leak, Report
 
 
 def _findings(report: Report, show_values: bool) -> dict[str, Any]:
     every = [*report.leaks, *(leak for leak, _ in report.accepted)]
     numbers = {entity: n for n, entity in enumerate(dict.fromkeys(leak.entity for leak in every), 1)}
+    leading = report.leading
+    incidents = {entity: n for n, entity in enumerate(report.incidents, 1)}
+    incident = {leak: incidents[lead.entity] for lead, parts in leading.items() for leak in (lead, *parts)}
+    included = {leak for parts in leading.values() for leak in parts}
     shown: Callable[[str], str] = str if show_values else cache(report.matcher.mask)
 
     def place(file: str, member: str, line: int) -> dict[str, Any]:
@@ -42,7 +46,14 @@ def _findings(report: Report, show_values: bool) -> dict[str, Any]:
         "wilson": wilson(leaked, total) if total else None,
         "credentials": len(report.credentials),
         "files": len(report.outgoing),
-        "leaks": list(map(finding, report.leaks)),
+        "incidents": len(incidents),
+        "passages": len({leak.entity for leak in report.leaks if leak.wording and leak.match != "reworded"}),
+        "statements": len({leak.entity for leak in report.leaks if leak.match == "reworded"}),
+        "leaks": [
+            finding(leak) | {"incident": incident[leak], "included": leak in included}
+            for lead, parts in leading.items()
+            for leak in (lead, *parts)
+        ],
         "accepted": [finding(leak) | {"by": reason} for leak, reason in report.accepted],
         "unreadable": [{"file": shown(file), "cause": shown(cause)} for file, cause in report.unreadable],
         "notes": [{"file": shown(file), "note": shown(note)} for file, note in report.notes],
@@ -63,14 +74,26 @@ def _grounds(leak: dict[str, Any]) -> str:
         origin = f"from {_file(source)}" + (f":{source['line']}" if source["line"] else "")
     else:
         origin = "from no private file"
-    return f"{origin}, rule {leak['rule']}, confidence {leak['confidence']:.2f}"
+    includes = f"; includes {', '.join(leak['includes'])}" if leak["includes"] else ""
+    return f"{origin}, rule {leak['rule']}, confidence {leak['confidence']:.2f}{includes}"
+
+
+def _leading(leaks: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Each finding that is part of no other, with what it `includes`."""
+    leading: list[dict[str, Any]] = []
+    for leak in leaks:
+        if leak["included"]:
+            leading[-1]["includes"][f"{leak['type']} {leak['value']}"] = None
+        else:
+            leading.append(leak | {"includes": {}})
+    return leading
 
 
 def _text(found: dict[str, Any]) -> str:
     lines = [
         f"{_file(leak)}:{leak['line'] or 'path'}: {leak['type']} {leak['value']} ({leak['match']}) "
         + _grounds(leak)
-        for leak in found["leaks"]
+        for leak in _leading(found["leaks"])
     ]
     lines += [f"{item['file']}: note: {item['note']}" for item in found["notes"]]
     lines += [f"{item['file']}: NOT AUDITED: {item['cause']}" for item in found["unreadable"]]
@@ -81,11 +104,17 @@ def _text(found: dict[str, Any]) -> str:
             f"{found['selr']:.2%}, or {found['selr_exact']:.2%} by exact substring."
         )
     else:
-        lines.append("No private values were found in the private files, so only credentials were sought.")
+        lines.append("No private values were found in the private files.")
     if found["credentials"]:
         lines.append(
             f"The outgoing files hold {found['credentials']} credential(s) that no private file has."
         )
+    if found["passages"]:
+        lines.append(f"The outgoing files copy {found['passages']} private passage(s).")
+    if found["statements"]:
+        lines.append(f"The outgoing files reword {found['statements']} private statement(s).")
+    if found["incidents"]:
+        lines.append(f"{found['incidents']} incident(s): a finding counts once, with all that it includes.")
     if found["accepted"]:
         lines.append(f"{len(found['accepted'])} finding(s) are accepted by a comment or the baseline.")
     if found["unreadable"]:
@@ -113,7 +142,7 @@ def _result(leak: dict[str, Any]) -> dict[str, Any]:
         "rank": round(100 * leak["confidence"]),
         "message": {"text": f"{leak['value']} ({leak['match']} match{where}) {_grounds(leak)}"},
         "locations": [_located(leak)],
-        "properties": {key: leak[key] for key in ("confidence", "rule", "source")},
+        "properties": {key: leak[key] for key in ("confidence", "rule", "source", "incident")},
     }
     if leak["source"]:
         result["relatedLocations"] = [_located(leak["source"]) | {"message": {"text": "The private file"}}]
@@ -122,7 +151,7 @@ def _result(leak: dict[str, Any]) -> dict[str, Any]:
 
 def _sarif(found: dict[str, Any]) -> str:
     # Accepted findings are no results, since code scanning would raise an alert for a suppressed one too.
-    leaks, unreadable, notes = found.pop("leaks"), found.pop("unreadable"), found.pop("notes")
+    leaks, unreadable, notes = _leading(found.pop("leaks")), found.pop("unreadable"), found.pop("notes")
     found["accepted"] = len(found["accepted"])
     rules = [
         {"id": kind, "shortDescription": {"text": f"A private value of type {kind} would leave"}}

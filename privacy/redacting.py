@@ -8,7 +8,7 @@ from privacy.detection.detector import Detector
 from privacy.files import Outgoing, Report
 from privacy.guard import Guard
 from privacy.readers import decoding
-from privacy.values import AuditError
+from privacy.values import AuditError, Entity
 from privacy.walking import Walker
 
 
@@ -25,6 +25,8 @@ def _guard(report: Report, detector: Detector) -> Guard:
     # A value stays only if every finding of it was accepted.
     accepted = {leak.entity for leak, _ in report.accepted} - {leak.entity for leak in report.leaks}
     guard.protect(entity for entity in report.matcher.entities if entity not in accepted)
+    # A passage is replaced as the outgoing file words it, which no matcher could derive.
+    guard.protect(Entity(text, leak.entity.type) for leak in report.leaks for text in leak.wording)
     return guard
 
 
@@ -64,11 +66,12 @@ def redact(
     absent = [path.as_posix() for path in withheld]
     withheld |= {files.pop(name).path: "it could not be cleaned" for name in cleaned.withheld}
     keys = {leak.entity.value for leak in report.leaks if leak.entity in report.credentials}
+    keys.update(text for leak in report.leaks for text in leak.wording)
     single = len(roots) == 1 and roots[0].is_dir() and roots[0].name not in ("", "..")
     is_skill = single and (roots[0] / "SKILL.md").exists()
     for (old, file), (name, text) in zip(list(files.items()), cleaned.files.items(), strict=True):
         if str(file.path) in in_text and any(key in text for key in keys):
-            # A credential's rule can see one inside a longer token, where the guard does not.
+            # A credential or a passage can start inside a longer token, where the guard sees none.
             withheld[files.pop(old).path] = "it could not be cleaned"
             absent.append(old)
         else:

@@ -6,6 +6,7 @@ from typing import Literal
 Kind = Literal["exact", "normalised", "partial", "identifier", "encoded"]
 KINDS: tuple[Kind, ...] = ("exact", "normalised", "partial", "identifier", "encoded")
 """The kinds of match, best first."""
+Match = Kind | Literal["reworded"]
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -61,6 +62,25 @@ class Hit:
     kind: Kind
     start: int
     end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """Private text that `document.text[start:end]` copies or rewords.
+
+    `entity` has the private wording, and its `source` names the private document, which has it at `line`.
+    """
+
+    entity: Entity
+    match: Match
+    line: int
+    document: Document = field(repr=False)
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.document.text[self.start : self.end]
 
 
 class AuditError(Exception):

@@ -54,3 +54,9 @@ def load(path: Path) -> Config:
             f"{'.'.join(map(str, item['loc'])) or 'the file'}: {item['msg']}" for item in error.errors()
         )
         raise AuditError(f"{path}: {'; '.join(problems)}") from None
+    except (ValueError, OverflowError):
+        raise AuditError(
+            f"{path}: not valid YAML: an escape such as \\UFFFFFFFF names no character"
+        ) from None
+    except RecursionError:
+        raise AuditError(f"{path}: not valid YAML: nested too deeply") from None

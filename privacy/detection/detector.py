@@ -51,6 +51,11 @@ class Detector:
         entities += (Entity(value, kind, "deny") for value, kind in denied.items())
         return sorted(entities, key=attrgetter("value"))
 
+    def allows(self, text: str) -> bool:
+        """Whether an entry of the allow list holds this passage."""
+        folded = fold(text)
+        return any(folded in allowed for allowed in self._allowed)
+
     def credentials(self, text: str) -> list[Entity]:
         """The keys and passwords in an outgoing text, which no private file need hold.
 

@@ -31,16 +31,15 @@ _SALUTATIONS = lexicon.vocabulary("""
 
 
 @cache
-def _function_words() -> dict[str, frozenset[str]]:
+def function_words(language: str) -> frozenset[str]:
     # spaCy's lists are run as files, since importing a language builds its whole tokeniser.
-    locate = distribution("spacy").locate_file
-    lists = {code: runpy.run_path(str(locate(f"spacy/lang/{code}/stop_words.py"))) for code in _LANGUAGES}
-    return {code: frozenset(module["STOP_WORDS"]) for code, module in lists.items()}
+    path = distribution("spacy").locate_file(f"spacy/lang/{language}/stop_words.py")
+    return frozenset(runpy.run_path(str(path))["STOP_WORDS"])
 
 
 @cache
 def _not_english() -> set[str]:
-    every = (word for known in _function_words().values() for word in known)
+    every = (word for code in _LANGUAGES for word in function_words(code))
     return {word for word in every if len(word) > 1 and word.isalpha() and not lexicon.is_common(word)}
 
 
@@ -50,7 +49,7 @@ def language_at(text: str, at: int) -> str | None:
     if _ENGLISH.search(text, start, end):
         return None
     own = {*text[start:end].replace(",", " ").replace(".", " ").split()} & _not_english()
-    count, code = max((len(own & known), code) for code, known in _function_words().items())
+    count, code = max((len(own & function_words(code)), code) for code in _LANGUAGES)
     return code if count >= 2 else None
 
 
@@ -63,7 +62,7 @@ def is_word(language: str, text: str, start: int, end: int) -> bool:
     word = text[start:end]
     if lexicon.is_proper(word) and not lexicon.is_common(word):
         return False
-    if word.lower() in _function_words()[language] or word.lower() in _SALUTATIONS:
+    if word.lower() in function_words(language) or word.lower() in _SALUTATIONS:
         return True
     article = _AFTER_ARTICLE.get(language)
     after_article = article and article.search(text, max(0, start - 40), start)

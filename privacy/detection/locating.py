@@ -1,10 +1,17 @@
 """Where a document's text holds the values that were taken from its cells and records."""
 
-from collections.abc import Iterable, Sequence
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Sequence
 
 import ahocorasick
 
 _WINDOW = 20_000
+
+
+def line_finder(text: str) -> Callable[[int], int]:
+    ends = [match.end() for match in re.finditer(r"\r\n?|\n", text)]
+    return lambda offset: bisect_right(ends, offset) + 1
 
 
 def _first(values: Iterable[str], text: str) -> dict[str, int]:

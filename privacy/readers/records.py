@@ -20,7 +20,7 @@ _LOG_RECORDS = vocabulary("""
     system user assistant tool meta result stream_event session_meta response_item event_msg turn_context
     thread.started turn.started item.started item.completed turn.completed usage.record
 """)
-_LOG_BOOKKEEPING = vocabulary("""
+LOG_BOOKKEEPING = vocabulary("""
     id uuid parentUuid leafUuid sessionId session_id thread_id turn_id trajectory_id requestId request_id
     promptId prompt_id call_id tool_call_id tool_use_id parent_tool_use_id source_call_id
     sourceToolAssistantUUID model model_name version cli_version schema_version timestamp signature
@@ -134,7 +134,7 @@ class _Walk:
                     # Records are often keyed by a name or an identifier.
                     self.add(key, "", depth + 1)
                     self.add(value, labels.qualified(label[-30:], str(key)), depth + 1)
-                elif key not in _LOG_BOOKKEEPING:
+                elif key not in LOG_BOOKKEEPING:
                     self.add(value, "", depth + 1, log=key not in _LOG_PAYLOADS)
         elif isinstance(node, list):
             if node[1:] and _is_table(node):
@@ -149,11 +149,11 @@ class _Walk:
         return [*(Field(label, tuple(values)) for label, values in self._columns.items()), *self._tables]
 
 
-def _is_log(record: Any) -> bool:
+def is_log(record: Any) -> bool:
     """Whether this is ATIF or a line of an agent CLI's log, whose own ids are nobody's secret."""
-    if not isinstance(record, _Pairs):
+    if not isinstance(record, _Pairs | dict):
         return False
-    keys = {key: value for key, value in record if isinstance(key, str)}
+    keys = record if isinstance(record, dict) else {key: one for key, one in record if isinstance(key, str)}
     if {"agent", "steps"} <= keys.keys():
         return True
     kind = str(keys.get("type") or keys.get("role"))
@@ -196,7 +196,7 @@ def json_lines(text: str) -> Iterable[Field]:
         except json.JSONDecodeError:
             loose.append(line)
         else:
-            walk.add(record, log=log or _is_log(record))
+            walk.add(record, log=log or is_log(record))
     walk.add("\n".join(loose))
     return walk.fields()
 
@@ -226,8 +226,8 @@ def json_document(text: str) -> Iterable[Field]:
         except (ValueError, RecursionError):
             raise Malformed(f"not valid JSON at line {error.lineno}") from None
     walk = _Walk()
-    logged = type(root) is list and any(map(_is_log, root[:3]))
-    walk.add(root, log=logged or _is_log(root))
+    logged = type(root) is list and any(map(is_log, root[:3]))
+    walk.add(root, log=logged or is_log(root))
     return walk.fields()
 
 
@@ -235,7 +235,7 @@ def looks_like_log(text: str) -> bool:
     """The CLIs' logs are JSON Lines in files named .txt."""
     for line in text[:1_000_000].split("\n")[:20]:
         with suppress(json.JSONDecodeError):
-            if line.startswith("{") and _is_log(_parse(line)):
+            if line.startswith("{") and is_log(_parse(line)):
                 return True
     return False
 

@@ -32,6 +32,8 @@ def test_a_leak_has_its_file_line_and_both_rates(cli):
             "confidence": report["leaks"][0]["confidence"],
             "rule": report["leaks"][0]["rule"],
             "source": {"file": "data/ledger.csv", "line": 2},
+            "incident": 1,
+            "included": False,
         }
     ]
     assert (report["entities"], report["selr"], report["selr_exact"]) == (4, 0.25, 0.25)

@@ -1,0 +1,1 @@
+"""Private text that leaves as text: copied word for word, or reworded."""
