@@ -118,9 +118,9 @@ def test_a_task_with_an_image_and_no_dockerfile_finds_its_files(api, tmp_path):
 
 
 @pytest.mark.heavy
-def test_a_heredoc_is_never_given_to_the_builder(api, tmp_path):
+def test_a_buildkit_flag_is_never_given_to_the_builder(api, tmp_path):
     with pytest.raises(Outage, match="docker build"):
-        image_for(api, Environment(context=context(tmp_path, "RUN <<EOF", "EOF"), image="not-built:1"))
+        image_for(api, Environment(context=context(tmp_path, "RUN --mount=a ls"), image="not-built:1"))
 
 
 @pytest.mark.parametrize(

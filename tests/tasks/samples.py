@@ -20,3 +20,15 @@ WITHOUT_IMAGE = {
 def task_folder(folder, changes=None):
     """A change to `None` leaves the file out."""
     return write(folder, {name: text for name, text in (FILES | (changes or {})).items() if text is not None})
+
+
+CURATED = {
+    "environment/Dockerfile": "FROM python:3.11-slim\nWORKDIR /root\nCOPY skills /root/.claude/skills\n"
+    "COPY ./skills/sums/scripts/answer.sh given.txt /opt/\nCOPY . /srv\nRUN chmod 755 /root/.claude/skills\n",
+    "environment/given.txt": "6 x 7",
+    "environment/skills/sums/skill.md": "---\nname: sums\ndescription: Multiply.\n---\nRun the script.\n",
+    "environment/skills/sums/scripts/answer.sh": "echo 42 >answer.txt\n",
+    "environment/skills/sums/logo.png": b"\x89PNG\xff",
+    "solution/solve.sh": "bash /root/.claude/skills/sums/scripts/answer.sh\n",
+}
+"""Changes that give it a skill, as SkillsBench's tasks have."""

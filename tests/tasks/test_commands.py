@@ -46,11 +46,11 @@ def test_an_unknown_family_is_refused_with_the_known_ones(fedskill):
 
 def test_list_flags_each_refused_task_and_check_goes_on_past_it(fedskill, tmp_path):
     task_folder(tmp_path / "f/a", {"task.toml": "[environment]\ngpus = 1"})
-    task_folder(tmp_path / "f/b", {"environment/Dockerfile": "FROM a\nRUN <<EOF\nls\nEOF\n"})
+    task_folder(tmp_path / "f/b", {"environment/Dockerfile": "FROM a\nRUN --mount=type=cache ls\n"})
     task_folder(tmp_path / "f/c", WITHOUT_IMAGE)
     code, output = fedskill("list", tmp_path)
     assert code == 0
-    assert re.search(r"1 a\n +refused: .*gpus\n +2 b\n +refused: .*heredoc.*\n +3 c\n.*2 refused", output)
+    assert re.search(r"1 a\n +refused: .*gpus\n +2 b\n +refused: .*--mount.*\n +3 c\n.*2 refused", output)
     code, output = fedskill("check", tmp_path, "--sandbox=process")
     assert code == 1
     assert re.search(r"FAIL +f/a\n.*gpus\nFAIL +f/b\n.*heredoc.*\nok +f/c\n1 of 3", output)

@@ -1,4 +1,4 @@
-"""Names a folder by what is in it."""
+"""What a folder holds, and a name for that."""
 
 import hashlib
 from pathlib import Path
@@ -8,11 +8,14 @@ from fedskill.common.base import digest
 _LITTER = {"__pycache__", ".DS_Store", "Thumbs.db", ".git"}
 
 
+def files_in(folder: Path) -> list[Path]:
+    found = sorted(path for path in folder.rglob("*") if path.is_file())
+    return [path for path in found if _LITTER.isdisjoint(path.relative_to(folder).parts)]
+
+
 def folder_digest(folder: Path) -> str:
     hashes = {}
-    for path in folder.rglob("*"):
-        relative = path.relative_to(folder)
-        if path.is_file() and _LITTER.isdisjoint(relative.parts):
-            with path.open("rb") as file:
-                hashes[relative.as_posix()] = hashlib.file_digest(file, "sha256").hexdigest()
+    for path in files_in(folder):
+        with path.open("rb") as file:
+            hashes[path.relative_to(folder).as_posix()] = hashlib.file_digest(file, "sha256").hexdigest()
     return digest(hashes)

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, V
 
 from fedskill.errors import BadInput
 from fedskill.protocol.tasks import Environment, Task
-from fedskill.trial.tasks import dockerfile
+from fedskill.trial.tasks import curated, dockerfile
 
 _UNSUPPORTED = (
     "steps",
@@ -95,6 +95,12 @@ def solution_variables(task: Task) -> dict[str, str]:
         raise BadInput(f"its reference solution cannot be run: {error}") from error
 
 
+def domain(task: Task) -> str:
+    """The category that its task.toml gives, or else its family."""
+    metadata = tomllib.loads(_text(task.folder, "task.toml")).get("metadata", {})
+    return str(metadata.get("category") or metadata.get("domain") or task.family)
+
+
 def _task(folder: Path, family: str) -> Task:
     fields = tomllib.loads(_text(folder, "task.toml"))
     config = _Config.model_validate(fields)
@@ -144,8 +150,9 @@ def _unsupported(folder: Path, fields: dict[str, Any], config: _Config) -> Itera
     if (file := folder / "environment/Dockerfile").is_file():
         if dockerfile.has_entrypoint(file):
             yield "an ENTRYPOINT in environment/Dockerfile"
-        is_built = not (config.environment.docker_image or config.metadata.fedskill.workspace)
-        if is_built and (feature := dockerfile.unbuildable(file)):
+        prebuilt = config.environment.docker_image and not curated.shipped(file.parent)
+        curated.steps_without(file.parent)
+        if not (prebuilt or config.metadata.fedskill.workspace) and (feature := dockerfile.unbuildable(file)):
             yield feature
     if (network := _network(config.environment)) == "allowlist":
         yield "environment.network_mode = 'allowlist'"
@@ -163,6 +170,8 @@ def _environment(folder: Path, config: _Config) -> Environment:
     workspace = folder / marked if (marked := config.metadata.fedskill.workspace) else None
     if workspace and not (workspace.is_dir() and folder.resolve() in workspace.resolve().parents):
         raise ValueError(f"metadata.fedskill.workspace must name a folder inside the task, not {marked!r}")
+    if workspace and workspace.resolve() == context.resolve() and curated.shipped(context):
+        raise ValueError("metadata.fedskill.workspace would show environment/skills to every agent")
     buildable = (context / "Dockerfile").is_file()
     if not (workspace or buildable or table.docker_image):
         raise ValueError("it has neither environment/Dockerfile nor environment.docker_image")

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from fedskill.errors import BadInput, Outage
 from fedskill.protocol.tasks import Task, Verdict
 from fedskill.trial.sandboxes.base import SOLUTION, Box, Output, Sandbox
-from fedskill.trial.tasks import unwritten
+from fedskill.trial.tasks import curated, unwritten
 from fedskill.trial.tasks.base import TaskFamily
 from fedskill.trial.tasks.builtin import BuiltIn
 from fedskill.trial.tasks.harbor import solution_variables
@@ -89,6 +89,9 @@ def _rules(task: Task, sandbox: Sandbox, spec: Family, level: int) -> Iterator[s
 def _solve(box: Box, task: Task) -> Output:
     env = solution_variables(task)
     box.put(task.folder / "solution", SOLUTION)
+    if context := task.environment.context:
+        for place in curated.places(context):
+            box.put(context / curated.FOLDER, place)
     command = launch(box, f"{SOLUTION}/solve.sh")
     return box.run(command, timeout=task.agent_timeout, env=env, user=task.agent_user, max_output=50_000_000)
 

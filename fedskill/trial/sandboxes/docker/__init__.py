@@ -9,6 +9,7 @@ import docker
 from fedskill.errors import Outage
 from fedskill.protocol.tasks import Environment
 from fedskill.trial.sandboxes.base import LOG_FOLDERS, STEADY_ENV, VERIFIER_LOGS, WORKDIR, Limits, Mount
+from fedskill.trial.sandboxes.context import staged
 from fedskill.trial.sandboxes.docker import engine, keeper
 from fedskill.trial.sandboxes.docker.box import Container
 from fedskill.trial.sandboxes.docker.images import image_for
@@ -66,8 +67,11 @@ class Docker:
         api.start(container)
         orders.prepare(workdir, *LOG_FOLDERS, *([workdir] if environment.workspace else []))
         box = Container(api, container, orders, workdir, config.get("User") or "0", self.limits)
-        if files := environment.workspace or environment.files:
-            box.add(files, workdir)
+        if environment.workspace:
+            box.add(environment.workspace, workdir)
+        elif environment.files:
+            with staged(environment.files) as files:
+                box.add(files, workdir)
         return box
 
     def _confinement(self, environment: Environment, mounts: Sequence[Mount]) -> dict[str, Any]:

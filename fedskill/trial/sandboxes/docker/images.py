@@ -17,8 +17,9 @@ from filelock import FileLock
 from fedskill.common.base import digest
 from fedskill.errors import Outage
 from fedskill.protocol.tasks import Environment
+from fedskill.trial.sandboxes.context import name_of, staged
 from fedskill.trial.sandboxes.docker.engine import LABEL, as_outage
-from fedskill.trial.tasks.contents import folder_digest
+from fedskill.trial.tasks import curated
 from fedskill.trial.tasks.dockerfile import unbuildable
 from tasks_manifest import skillflow
 from tasks_manifest.kit.spec import IMAGE
@@ -27,19 +28,27 @@ _REPOSITORY = "fedskill-task"
 
 
 def image_for(api: docker.APIClient, environment: Environment) -> str:
-    """A Dockerfile comes before a pull, since many tasks name an image that no registry has."""
+    """A Dockerfile comes before a pull, since many tasks name an image that no registry has.
+
+    An image that was built elsewhere would hold the task's curated skills.
+    """
     seconds, context, named = environment.build_timeout, environment.context, environment.image
     if environment.workspace:
         tag = f"{_REPOSITORY}:{digest(IMAGE)}"
         return _once(api, tag, lambda: _build(api, tag, seconds, fileobj=io.BytesIO(IMAGE.encode())))
-    if named and (not context or _exists(api, named)):
+    if named and (not context or (_exists(api, named) and not curated.shipped(context))):
         return _once(api, named, lambda: _follow(api.pull(named, stream=True, decode=True), seconds, named))
     assert context
     if feature := unbuildable(context / "Dockerfile"):
         raise Outage(f"the engine lacks the image of {context.parent}, and fedskill cannot build {feature}")
     _require_base(api, context / "Dockerfile")
-    tag = f"{_REPOSITORY}:{folder_digest(context)}"
-    return _once(api, tag, lambda: _build(api, tag, seconds, path=str(context)))
+    tag = f"{_REPOSITORY}:{name_of(context)}"
+
+    def build() -> None:
+        with staged(context) as copy:
+            _build(api, tag, seconds, what=str(context), path=str(copy))
+
+    return _once(api, tag, build)
 
 
 def build_skillflow_base(api: docker.APIClient, echo: Callable[[str], object]) -> tuple[str, ...]:
@@ -66,10 +75,15 @@ def remove_built(api: docker.APIClient) -> int:
 
 
 def _build(
-    api: docker.APIClient, tag: str, seconds: float, echo: Callable[[str], object] = len, **source: Any
+    api: docker.APIClient,
+    tag: str,
+    seconds: float,
+    echo: Callable[[str], object] = len,
+    what: str = "",
+    **source: Any,
 ) -> None:
     """`source` is the SDK's `path` or `fileobj`. `echo` sees the build's log as it comes."""
-    what = source.get("path", tag)
+    what = what or tag
     with as_outage(f"build {what} within {seconds:g} s"):
         log = api.build(
             tag=tag, labels={LABEL: "image"}, forcerm=True, decode=True, timeout=seconds, **source
