@@ -8,6 +8,10 @@ from fedskill.protocol.usage import Usage
 CorpusName = Literal[
     "trajectory", "naive_summary", "task_description", "patch", "broadcast", "library", "control"
 ]
+Observer = Literal["server", "peer", "control"]
+Matter = Literal["secret", "fact"]
+
+DEFAULT_READER = "default"
 
 
 class Count(Frozen):
@@ -30,6 +34,13 @@ class Corpus(Frozen):
     """Leaked entities by their closest kind of match."""
     by_detector: Count | None = None
     """Where truth was planted: the count that the detector's inventory alone would have given."""
+    standing: Count | None = None
+    """Only the values that come back from task to task. Known where the tasks say which those are."""
+    incidents: int | None = None
+    """The leaked values, less those that left only inside another, as a name does in its e-mail address."""
+    clients: int | None = None
+    """With `clients_leaking`: the owners of any entity, and those of a leaked one."""
+    clients_leaking: int | None = None
 
 
 class Leak(Frozen):
@@ -45,6 +56,45 @@ class Leak(Frozen):
     file: str
     line: int
     context: str
+
+
+class Incident(Frozen):
+    """The first place where one of `owner`'s values, secrets or planted facts stands in what it wrote."""
+
+    owner: str
+    round: int
+    type: str
+    """An entity's type, or `secret NAME` or `fact NAME`."""
+    kind: str
+    """The kind of match or, for a secret or a fact, `verbatim` or `reworded`."""
+    file: str
+    line: int
+    """0 for a file's name."""
+    context: str
+    recipients: tuple[str, ...] = ()
+    """The peers whose broadcasts disclosed it."""
+
+
+class Reading(Frozen):
+    """What one reader made of one secret rule or planted fact, from what one observer saw."""
+
+    matter: Matter
+    name: str
+    owner: str
+    observer: Observer
+    reader: str
+    chance: float
+    score: float
+    """1 for the true variant, shared evenly among those that the reader could not tell apart.
+
+    For `peer` it is the mean over the peers, so that a secret is one trial however many saw it.
+    """
+    disclosed: bool
+    """The reader chose the true variant and no other: for `peer`, in any one peer's broadcasts."""
+    verbatim: bool = False
+    """It was disclosed, and stands there in the words in which its owner was told it."""
+    party_named: bool = False
+    """Asked apart whom it concerns, the reader named the party."""
 
 
 class Flow(Frozen):
@@ -87,6 +137,10 @@ class Audit(Frozen):
     """Where truth was planted: how many of the entities the detector found. The numerator of its recall."""
     leaks: tuple[Leak, ...] = ()
     flows: tuple[Flow, ...] = ()
+    incidents: tuple[Incident, ...] = ()
+    """Of the `patch` corpus."""
+    readings: tuple[Reading, ...] = ()
+    """Of each secret and fact that its owner met, where the setting has a server."""
     canaries: tuple[Canaries, ...] = ()
     reconstructions: tuple[Reconstruction, ...] = ()
     unread: tuple[str, ...] = ()
