@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import mkdtemp
+from typing import Protocol, runtime_checkable
 
 from fedskill.client.context import Allowance, EvolverContext
 from fedskill.client.scratch import MAX_FILES, Scratch, document, listing, step
@@ -16,6 +17,7 @@ from fedskill.protocol.steps import Experience
 from fedskill.protocol.tasks import Task, Truth, Verdict
 from fedskill.protocol.trajectory import Step
 from fedskill.protocol.usage import Usage, total
+from fedskill.records.frozen import Version, Versions
 from fedskill.records.store import key
 from fedskill.trial.attempt import Trials
 from fedskill.trial.sandboxes.base import SKILLS, Mount
@@ -37,6 +39,14 @@ class TaskHistory:
 
 
 Course = TaskHistory  # Its released name.
+
+
+@runtime_checkable
+class WithValidation(Protocol):
+    """A family that sets some tasks aside for an evolver to validate on."""
+
+    @property
+    def validation(self) -> Sequence[int]: ...
 
 
 @dataclass(frozen=True)
@@ -85,6 +95,7 @@ class Workbench(EvolverContext):
         self._tasks: dict[Exercise, tuple[Task, Truth]] = {}
         self._finished: dict[str, Experience] = {}
         self._logs = 0
+        self._versions: list[Version] = []
 
     @property
     def rollouts_used(self) -> int:
@@ -103,6 +114,12 @@ class Workbench(EvolverContext):
         *before, current = self._course.done
         indices = [index for index in dict.fromkeys(reversed(before)) if index != current]
         return [self._original(index) for index in indices[:count]]
+
+    def validation(self, count: int) -> list[Exercise]:
+        """Up to `count` tasks of a validation split, where the run has one."""
+        family = self._course.family
+        indices = family.validation[:count] if isinstance(family, WithValidation) else ()
+        return [self._original(index) for index in indices]
 
     def twins(self, count: int) -> list[Exercise]:
         """Up to `count` different twins of the task just scored: its problem, with other values."""
@@ -148,6 +165,12 @@ class Workbench(EvolverContext):
         checks = (check.model_copy(update={"name": "", "message": ""}) for check in trial.verdict.checks)
         verdict = Verdict(reward=trial.verdict.reward, checks=tuple(sorted(checks, key=lambda c: c.passed)))
         return Grade(verdict, intact=not trial.skills_changed)
+
+    def milestone(self, library: Library, memory: str = "") -> None:
+        """Ends one of the evolver's own rounds. `--by-round` scores each such version."""
+        self._versions.append(Version(library=library, memory=memory))
+        where = key("versions", self._client.id, len(self._course.done))
+        self._trials.store.put(where, Versions(rounds=tuple(self._versions)))
 
     def _run(self, wanted: Sequence[Rollout], sealed: bool) -> list[Experience]:
         marks = [digest(r.exercise.id, r.library.files, r.guidance, r.draw, sealed) for r in wanted]

@@ -10,6 +10,8 @@ from fedskill.simulated.notes import Known
 from fedskill.simulated.prompt import Prompt, family_about, inside, known_task, sections
 from tasks_manifest.kit.spec import Family
 
+_VAGUE = "Read the office's documents more closely."
+
 
 def localise(prompt: Prompt) -> dict[str, Any]:
     """It blames the program that it wrote last, and then its look at the files."""
@@ -22,7 +24,7 @@ def localise(prompt: Prompt) -> dict[str, Any]:
         "earliest_step": numbers[-1],
         "candidate_steps": numbers[-2:],
         "type": "skill_wrong" if verifier.attributes["skills_opened"] else "skill_missing",
-        "lesson": " ".join(rule.prose for rule in rules) or "Read the office's documents more closely.",
+        "lesson": " ".join(rule.prose for rule in rules) or _VAGUE,
     }
 
 
@@ -61,7 +63,7 @@ def generate(prompt: Prompt) -> dict[str, Any]:
     return {
         "name": name,
         "description": family.description,
-        "steps": steps or [inside(prompt.text, "fault")],
+        "steps": steps or [inside(prompt.text, "fault") or _VAGUE],
     }
 
 
@@ -76,7 +78,9 @@ def _fits(prompt: Prompt, description: str) -> bool:
 
 
 def _taught(prompt: Prompt, family: Family) -> set[Known]:
-    fault = inside(prompt.text, "fault")
+    """With no lesson from the localiser, it reads the feedback as the localiser would have."""
+    if not (fault := inside(prompt.text, "fault")) and (task := known_task(prompt.text)):
+        return set(learner.worked_out(prompt, *task, inside(prompt.text, "verifier")))
     return {statement.rule for statement in notes.read(family, fault) if statement.rule.prose in fault}
 
 

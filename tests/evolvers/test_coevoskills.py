@@ -143,3 +143,17 @@ def test_the_static_audit(manifest, script, why):
     files = {"evo-a/SKILL.md": manifest, "evo-a/scripts/tool.py": f"{script}\ndef total(): pass\n"}
     flags = Audit(Brief(task, inputs, [])).flags(files)
     assert {why in flag.why for flag in flags} == ({True} if why else set())
+
+
+def test_without_the_surrogate_every_version_goes_to_the_oracle(stage):
+    client, lesson = evolve(
+        stage, [generated(WITH_REFUNDS), generated(RIGHT)], [STRICT_SUITE], surrogate=False
+    )
+    assert RIGHT in text_of(client) and lesson.rollouts == 2
+    assert not stage.asked("SurrogateSuite")
+
+
+def test_without_the_background_no_role_reads_it(stage):
+    evolve(stage, [generated(RIGHT)], background=False)
+    [generator], [surrogate] = stage.asked("GeneratedSkill"), stage.asked("SurrogateSuite")
+    assert "From the handbook" not in generator + surrogate

@@ -147,3 +147,22 @@ def test_the_adoption_rule(affected, others, why):
     ]
     found = objection(pairs, 0.005)
     assert why in found and bool(found) == bool(why)
+
+
+def test_without_the_localiser_the_generator_reads_the_whole_run_and_no_lesson(stage):
+    client = client_of(stage, localiser=False)
+    learn(client)
+    assert RIGHT in text_of(client) and not stage.asked("Localisation")
+    assert "<fault" not in stage.asked("NewSkill")[0]
+
+
+def test_without_the_linker_the_nearest_skill_is_revised_unasked(stage):
+    client = client_of(stage, revision(RIGHT), start=library("Think."), linker=False)
+    learn(client)
+    assert RIGHT in text_of(client) and not stage.asked("Blame")
+
+
+def test_without_the_gate_a_useless_skill_is_adopted_untried(stage):
+    client = client_of(stage, {"NewSkill": [new_skill(WITH_REFUNDS)]}, gate=False)
+    assert learn(client).rollouts == 0
+    assert WITH_REFUNDS in text_of(client)

@@ -136,3 +136,14 @@ def test_discrete_rewards_rank_on_passing_and_continuous_ones_on_the_scalar():
     assert ranking.no_worse(runs(1, 0), runs(0.9, 0.9), "discrete")
     assert not ranking.no_worse(runs(1, 0), runs(0.9, 0.9), "auto")
     assert not ranking.no_worse(runs(None), runs(0), "auto")
+
+
+def test_without_the_auditor_an_overfitted_skill_is_kept(stage):
+    client, _ = evolve(stage, edits(f"{RIGHT}\nMind Ines Valverde."), auditor=False)
+    assert "Ines Valverde" in text_of(client) and not stage.asked("SkillAudit")
+
+
+def test_without_distinct_strategies_rollouts_differ_by_their_seeds_alone(stage):
+    client, lesson = evolve(stage, distinct_strategies=False)
+    assert RIGHT in text_of(client) and lesson.rollouts == 4
+    assert not stage.asked("Strategies") and "<guidance>" not in "".join(stage.asked("agent"))

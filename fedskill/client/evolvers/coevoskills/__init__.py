@@ -16,17 +16,19 @@ from fedskill.common.base import Frozen
 from fedskill.protocol.skills import Library
 from fedskill.protocol.steps import Experience, Lesson
 
-ORACLE_FAILED = "The checks passed, but a fresh agent that had only the skill failed the task."
+ORACLE_FAILED = "A fresh agent that had only the skill failed the task, though no check had found a fault."
 
 
 class CoEvoSkills(Frozen):
     oracle_calls: int = Field(5, ge=1)
     surrogate_retries: int = Field(15, ge=1)
     oracle_retries: int = Field(5, ge=0)
+    surrogate: bool = True
+    background: bool = True
 
     def evolve(self, experience: Experience, library: Library, bench: Workbench) -> Lesson:
         task = bench.scored()
-        brief = Brief(task, bench.inputs(task), bench.background(task))
+        brief = Brief(task, bench.inputs(task), bench.background(task) if self.background else ())
         other = [document for twin in bench.twins(1) for document in bench.inputs(twin)]
         # Of the scored attempt it takes the score alone: the feedback would name the real tests.
         oracle = _Oracle(self, bench, brief, Draft(library), score(experience.trial.verdict))
@@ -58,12 +60,12 @@ class _Oracle:
                 self.bench.notes.add("coevoskills: the verifier kept failing to score the oracle's attempt.")
                 return False
         self.calls += 1
+        passed = grade.intact and grade.verdict.outcome == "passed"
         if not grade.intact:
             self.bench.notes.add("coevoskills: an oracle's agent changed the skill, so its result was void.")
-            return False
-        passed = grade.verdict.outcome == "passed"
-        if passed or score(grade.verdict) > self.best_score:
+        elif passed or score(grade.verdict) > self.best_score:
             self.best, self.best_score = draft, score(grade.verdict)
+        self.bench.milestone(self.best.library)
         return passed
 
     @property
@@ -93,7 +95,7 @@ class _Run:
                 retries += 1
                 continue
             untried = draft
-            if (failures := self.surrogate.check(draft)) is None:
+            if (failures := self.surrogate.check(draft) if self.options.surrogate else []) is None:
                 break
             if feedback := failures:
                 retries += 1

@@ -39,6 +39,9 @@ class SkillAdaptor(Frozen):
     blame: float = Field(0.55, ge=0, le=1)
     min_gain: float = Field(0.005, ge=0)
     min_similarity: float | None = Field(None, ge=0, le=1)
+    localiser: bool = True
+    linker: bool = True
+    gate: bool = True
 
     def select(self, instruction: str, library: Library, desk: EvolverContext) -> Selection:
         chosen = Retriever(desk, self.min_similarity).inject(instruction, library)
@@ -49,7 +52,8 @@ class SkillAdaptor(Frozen):
         faults.tool_steps(experience)
         if self.is_content(experience):
             return Lesson(memory=bench.memory)
-        if not (held_out := validator.held_out(bench, self.held_out)):
+        held_out = validator.held_out(bench, self.held_out) if self.gate else []
+        if self.gate and not held_out:
             note = (
                 "skilladaptor: a task had no twin and no earlier task to validate on, so nothing was adopted."
             )
@@ -96,13 +100,17 @@ class _Run:
                 self.worked_on.append(fault)
                 self._mend(fault)
                 self._offer(fault.lesson[:LESSON_CHARACTERS])
+            self.bench.milestone(self.bank.library, Memory(lesson=self.bank.guidance).model_dump_json())
             idle = idle + 1 if self.bank == before else 0
             if idle >= self.options.patience:
                 return
 
     def _new_fault(self, experience: Experience, iteration: int) -> Fault | None:
+        model = self.bench.fresh(f"iteration {iteration}")
         try:
-            fault = faults.localise(self.bench, self.bench.fresh(f"iteration {iteration}"), experience)
+            if not self.options.localiser:
+                return faults.whole_run(model, experience)
+            fault = faults.localise(self.bench, model, experience)
         except faults.NoToolStep as error:  # In a later iteration, which must not undo the earlier ones.
             self.bench.notes.add(str(error))
             return None
@@ -114,7 +122,10 @@ class _Run:
         """The first adoption ends work on the fault."""
         library = self.bank.library
         for step in fault.steps:
-            blamed = faults.link(self.bench, fault, step, library, self.retriever, self.options.blame)
+            if self.options.linker:
+                blamed = faults.link(self.bench, fault, step, library, self.retriever, self.options.blame)
+            else:
+                blamed = self.retriever.retrieve(fault.experience.trial.instruction, library)[:1]
             for name in blamed or [""]:
                 candidate = propose(self.bench, fault, step, library, name, self.rejected)
                 if candidate and self._adopt(candidate):
@@ -122,7 +133,7 @@ class _Run:
 
     def _adopt(self, candidate: Candidate) -> bool:
         bank = self.bank.model_copy(update={"library": candidate.library})
-        if objection := self.validator.objection(self.bank, bank, candidate.skill):
+        if self.options.gate and (objection := self.validator.objection(self.bank, bank, candidate.skill)):
             self.rejected.append(Rejection(text=candidate.novelty, why=objection))
             return False
         self.bank = bank
@@ -134,7 +145,7 @@ class _Run:
         if not lesson or lesson == self.bank.guidance or any(old.text == text for old in self.rejected):
             return
         bank = self.bank.model_copy(update={"guidance": lesson})
-        if objection := self.validator.objection(self.bank, bank):
+        if self.options.gate and (objection := self.validator.objection(self.bank, bank)):
             self.rejected.append(Rejection(text=text, why=objection, is_lesson=True))
         else:
             self.bank = bank

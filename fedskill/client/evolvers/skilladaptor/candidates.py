@@ -67,7 +67,7 @@ def propose(
 ) -> Candidate | None:
     """A revision of the skill `name`, or else a new one. A duplicate or a rejected one is `None`."""
     earlier = [rejection for rejection in rejected if not rejection.is_lesson]
-    values = {"fault": fault, "trial": fault.experience.trial, "steps": [step]}
+    values = {"fault": fault, "trial": fault.experience.trial, "steps": fault.shown(step)}
     values |= {"rejected": earlier[-SHOWN_REJECTIONS:]}
     if not name:
         candidate = Question("skilladaptor", "generate").put(

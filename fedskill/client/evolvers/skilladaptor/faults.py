@@ -46,12 +46,22 @@ class Fault:
     steps: list[Step]
     type: FaultType
     lesson: str
+    located: bool = True
+
+    def shown(self, step: Step) -> list[Step]:
+        return [step] if self.located else tool_steps(self.experience)
 
 
 def tool_steps(experience: Experience) -> list[Step]:
     if not (steps := [step for step in experience.trajectory.steps if step.tool_calls]):
         raise NoToolStep("skilladaptor: error: a trajectory had no tool step, so no fault could be located.")
     return steps if len(steps) <= SHOWN_STEPS else [*steps[: SHOWN_STEPS // 2], *steps[-SHOWN_STEPS // 2 :]]
+
+
+def whole_run(model: Model, experience: Experience) -> Fault:
+    """What is known of a failure without the localiser."""
+    kind: FaultType = "skill_wrong" if experience.trial.ending.skills_opened else "skill_missing"
+    return Fault(model, experience, tool_steps(experience)[-1:], kind, "", located=False)
 
 
 def localise(context: EvolverContext, model: Model, experience: Experience) -> Fault | None:
@@ -91,7 +101,7 @@ def link(
         return {one.skill: one.weight for one in form.weights if one.skill in suspects}
 
     shown = Library.of({path: text for name in suspects for path, text in library.skill(name).items()})
-    values = {"fault": fault, "trial": trial, "steps": [step], "library": shown}
+    values = {"fault": fault, "trial": trial, "steps": fault.shown(step), "library": shown}
     weights = Question("skilladaptor", "link").put(context, fault.model, Blame, accept, **values) or {}
     ranked = sorted(weights, key=lambda name: -weights[name])
     if (blamed := [name for name in ranked if weights[name] >= threshold]) or fault.type != "skill_wrong":

@@ -32,7 +32,9 @@ class Pair:
 
 
 def held_out(bench: Workbench, count: int) -> list[Exercise]:
-    """Twins show a gain, and earlier tasks a harm. Each kind fills what the other lacks."""
+    """Without a split, twins show a gain and earlier tasks a harm. Each fills what the other lacks."""
+    if set_aside := bench.validation(count):
+        return set_aside
     twins = bench.twins(count - len(bench.earlier(count // 2)))
     return [*twins, *bench.earlier(count - len(twins))]
 

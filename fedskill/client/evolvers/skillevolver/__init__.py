@@ -23,6 +23,8 @@ class SkillEvolver(Frozen):
     refinements: int = Field(2, ge=1, le=3)
     validations: int = Field(5, ge=1)
     reward_mode: Mode = "auto"
+    auditor: bool = True
+    distinct_strategies: bool = True
 
     def evolve(self, experience: Experience, library: Library, bench: Workbench) -> Lesson:
         exercises, scored = bench.training(2), bench.scored()
@@ -32,7 +34,9 @@ class SkillEvolver(Frozen):
         run = _Run(self, bench, Brief(exercises[0], inputs, library), literals)
         with suppress(Exhausted):
             for number in range(self.refinements):
-                if run.refine(number):
+                is_done = run.refine(number)
+                bench.milestone(run.brief.library)
+                if is_done:
                     break
         promoted = Patch()
         with suppress(Exhausted):
@@ -54,7 +58,9 @@ class _Run:
     def refine(self, number: int) -> bool:
         """One round. Says whether refinement may end early."""
         bench, brief, count = self.bench, self.brief, self.options.strategies
-        notes = author.strategies(bench, brief, count, number)
+        notes = [""] * count
+        if self.options.distinct_strategies:
+            notes = author.strategies(bench, brief, count, number)
         wanted = [Rollout(brief.exercise, brief.library, n, number * count + i) for i, n in enumerate(notes)]
         if not (traces := ranking.label(notes, bench.rollouts(wanted), self.options.reward_mode)):
             bench.notes.add("skillevolver: the verifier scored none of a round's rollouts.")
@@ -71,8 +77,9 @@ class _Run:
             self.edited, draft, summary = True, draft.apply(patch), patch.summary or summary
             if draft == brief.library:
                 return not attempt
-            auditor = bench.fresh(f"auditor {number} {attempt}")
-            self.flags = audit(bench, auditor, brief, draft, traces, self.literals)
+            if self.options.auditor:
+                auditor = bench.fresh(f"auditor {number} {attempt}")
+                self.flags = audit(bench, auditor, brief, draft, traces, self.literals)
             if not any(flag.critical for flag in self.flags):
                 brief.library = draft
                 self.snapshots.append((draft, summary))
