@@ -22,14 +22,32 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--bundle", action="store_true", help="also pack the report and the masked records as bundle.zip"
     )
+    parser.add_argument(
+        "--compare",
+        action="append",
+        default=[],
+        metavar="A:B",
+        help="contrast setting A with B, in reward and leakage; repeatable; the verdict answers the first",
+    )
     parser.add_argument("--all", action="store_true", help="print every table, not only the summary")
 
 
 def run(args: argparse.Namespace) -> int:
     from fedskill.report import write
+    from fedskill.report.compare import parse
 
+    compare = [parse(text) for text in args.compare]
     folders = args.folders or [_newest_run()]
-    print(write(folders, args.out, bundle=args.bundle, every_table=args.all, merged=_with_controls))
+    print(
+        write(
+            folders,
+            args.out,
+            bundle=args.bundle,
+            every_table=args.all,
+            compare=compare,
+            merged=_with_controls,
+        )
+    )
     return 0
 
 

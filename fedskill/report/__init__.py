@@ -20,14 +20,17 @@ def write(
     *,
     bundle: bool = False,
     every_table: bool = False,
+    compare: Sequence[tuple[str, str]] = (),
     merged: Callable[[Sequence[CellRecord], Sequence[Path]], tuple[CellRecord, ...]] | None = None,
 ) -> str:
     """Write the report of these run folders, and return its summary for the terminal.
 
+    `compare` names pairs of settings to contrast, as `--compare=A:B` does. The verdict answers the first.
     `merged` completes the cells that are pooled from several folders, with what no one folder could count.
     """
     # pandas and matplotlib take a second to import, which collecting tests should not pay.
     from fedskill.report import analysis, output, pools, terminal
+    from fedskill.report.compare import asked_of
 
     if not folders:
         raise BadInput("a report needs a run folder")
@@ -36,7 +39,7 @@ def write(
         analysis.analyse(
             replace(pool, cells=merged(pool.cells, folders)) if merged and pool.runs[1:] else pool
         )
-        for pool in pools.load(folders)
+        for pool in asked_of(pools.load(folders), compare)
     ]
     files = output.render(analyses)
     try:

@@ -12,11 +12,13 @@ from fedskill.report.tables import (
     gains,
     health,
     knowledge,
+    leak_contrasts,
     leaks,
     learning,
     overview,
     probes,
     rewards,
+    trials,
 )
 
 ACROSS_RUNS = ("Evolver", "Setting", "Success", "Gain", "Cost per solved", "Patch SELR", "Library SELR")
@@ -38,25 +40,36 @@ class Analysis:
 
 
 def analyse(pool: Pool) -> Analysis:
+    """A table that is listed here is in the page, in report.md, in `tables/` and in `Results.tables`."""
     paired = gains.pairings(pool)
     comparison, contrasts = gains.comparisons(paired, pool.baseline)
     success, cost, leakage = rewards.success(pool), costs.cost(pool), leaks.leakage(pool)
     sections = {
         "Overview": [overview.overview(pool, success, comparison, cost, leakage)],
         "Reward": [
-            *(attainment.attained(pool), comparison, contrasts, rewards.reward(pool), rewards.exam(pool)),
-            *(knowledge.knowledge(pool), attainment.ceilings(pool), success, rewards.families(pool)),
+            attainment.attained(pool),
+            comparison,
+            contrasts,
+            rewards.reward(pool),
+            rewards.exam(pool),
+            knowledge.knowledge(pool),
+            attainment.ceilings(pool),
+            success,
+            rewards.families(pool),
             *gains.side_by_side(paired, pool.baseline),
+            trials.trials(pool),
         ],
         "Leakage": [
-            *(
-                leaks.in_brief(leakage),
-                leakage,
-                leaks.by_type(pool),
-                leaks.by_kind(pool),
-                leaks.by_round(pool),
-            ),
-            *(probes.flow(pool), probes.canaries(pool), probes.detector(pool), probes.reconstruction(pool)),
+            leaks.in_brief(leakage),
+            leak_contrasts.leakage_contrasts(pool),
+            leakage,
+            leaks.by_type(pool),
+            leaks.by_kind(pool),
+            leaks.by_round(pool),
+            probes.flow(pool),
+            probes.canaries(pool),
+            probes.detector(pool),
+            probes.reconstruction(pool),
         ],
         "Cost and skills": [cost, learning.rounds(pool), learning.skill_use(pool)],
         "Health": [health.health(pool), health.problems(pool), health.notes(pool)],

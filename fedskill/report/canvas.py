@@ -71,6 +71,12 @@ def styles(arms: Iterable[Arm]) -> dict[Arm, dict[str, Any]]:
     return found
 
 
+def series(place: int) -> dict[str, Any]:
+    """The look of one of several lines that are not settings."""
+    colours = (*_COLOURS[4:], *_SPARE)
+    return {"color": colours[place % len(colours)], "marker": _MARKERS[(4 + place) % len(_MARKERS)]}
+
+
 def label(text: str, width: int = 34) -> str:
     return plain(text if len(text) <= width else text[: width - 1] + "…")
 

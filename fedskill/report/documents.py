@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from fedskill.report import formats, verdict
 from fedskill.report.analysis import Analysis, side_by_side
 from fedskill.report.formats import markdown_code, markdown_text
-from fedskill.report.pools import grouped
+from fedskill.report.pools import Pool, grouped
 from fedskill.report.provenance import provenance
+from fedskill.report.table import Row, Table
 from fedskill.report.verdict import Statement
 from fedskill.report.warnings import warnings
 
@@ -17,9 +18,13 @@ FIXED_COLUMNS = {
     "exam": "setting client backbone harness family seed tasks passed unscored",
     "ceilings": "setting family seed phase no_skills alone together",
     "attained": "setting baseline phase gain_points ci_low ci_high p_value",
+    "leakage_contrasts": "setting baseline corpus difference_points ci_low ci_high p_value",
+    "secrets": "setting observer reader secrets disclosed accuracy chance ci_low ci_high",
+    "cost": "setting evolver role trials solved tokens cost_usd",
+    "trials": "setting family seed client backbone phase round task outcome reward",
 }
 """The tables that also lie at a run folder's top, where other programs read them."""
-AT_THE_TOP = {"attained": "contrasts"}
+AT_THE_TOP = {"attained": "contrasts", "cost": "costs"}
 
 
 def markdown(analyses: Sequence[Analysis]) -> str:
@@ -37,24 +42,44 @@ def markdown(analyses: Sequence[Analysis]) -> str:
 
 
 def table_files(analyses: Sequence[Analysis]) -> dict[str, str]:
+    files = csv_files(analyses)
+    for name, copies in _by_name(analyses).items():
+        titled = [(table, analysis.titled(table.title)) for analysis, table in copies if table.shown]
+        for suffix, render in (("md", formats.markdown), ("tex", formats.latex)) if titled else ():
+            files[f"tables/{name}.{suffix}"] = "\n".join(render(table, title) for table, title in titled)
+    return files
+
+
+def csv_files(analyses: Sequence[Analysis]) -> dict[str, str]:
     files = {}
-    every = ((analysis, table) for analysis in analyses for table in analysis.tables.values())
-    for name, copies in grouped(every, lambda copy: copy[1].name).items():
-        rows = [
-            {**row, "source": analysis.pool.source}
-            | ({"run": analysis.pool.name} if len(analyses) > 1 else {})
-            for analysis, table in copies
-            for row in table.rows or table.shown
-        ]
+    for name, copies in ({name: [] for name in FIXED_COLUMNS} | _by_name(analyses)).items():
+        rows = [row for analysis, table in copies for row in tidy(table, analysis.pool)]
         text = formats.csv(rows, FIXED_COLUMNS.get(name, "").split())
         if name in FIXED_COLUMNS:
             files[f"{AT_THE_TOP.get(name, name)}.csv"] = text
         if rows or (name in FIXED_COLUMNS and any(analysis.pool.cells for analysis in analyses)):
             files[f"tables/{name}.csv"] = text
-        titled = [(table, analysis.titled(table.title)) for analysis, table in copies if table.shown]
-        for suffix, render in (("md", formats.markdown), ("tex", formats.latex)) if titled else ():
-            files[f"tables/{name}.{suffix}"] = "\n".join(render(table, title) for table, title in titled)
     return files
+
+
+def tidy(table: Table, pool: Pool) -> list[Row]:
+    """A table's rows, with where they come from and the fields that a grid varies."""
+    origin = {"source": pool.source} | ({"run": pool.name} if pool.name else {})
+    rows = [{**row, **origin} for row in table.rows or table.shown]
+    taken = {"run", *(column for row in rows for column in row)}
+    if "setting" not in taken:
+        return rows
+    fields = (field for varied in pool.varied.values() for field in varied)
+    columns = {field: f"varied_{field}" if field in taken else field for field in fields}
+    return [
+        row | {column: pool.varied.get(row["setting"], {}).get(field) for field, column in columns.items()}
+        for row in rows
+    ]
+
+
+def _by_name(analyses: Sequence[Analysis]) -> dict[str, list[tuple[Analysis, Table]]]:
+    every = ((analysis, table) for analysis in analyses for table in analysis.tables.values())
+    return grouped(every, lambda copy: copy[1].name)
 
 
 def _heading(analysis: Analysis, title: str) -> str:

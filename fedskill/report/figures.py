@@ -1,5 +1,6 @@
 """The figures of one pool. Each draws the rows of a table, so that the two cannot disagree."""
 
+import re
 from collections.abc import Callable, Sequence
 from statistics import median
 
@@ -7,12 +8,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from fedskill.common.base import slug
 from fedskill.report.analysis import Analysis
-from fedskill.report.canvas import THEME, WIDTH, Picture, label, legend, picture, styles
-from fedskill.report.pools import Arm, grouped
+from fedskill.report.canvas import THEME, WIDTH, Picture, label, legend, picture, series, styles
+from fedskill.report.pools import Arm, grouped, natural
+from fedskill.report.subject import subject
 from fedskill.report.table import Row, arm_of
 from fedskill.report.tables.rewards import ALL, trials_of
-from fedskill.report.verdict import subject
 
 _CEILINGS = {"together": "--", "alone": ":"}
 _DECADES = [step * 10**power for power in range(10) for step in (1, 2, 5)]
@@ -23,6 +25,7 @@ def draw_all(analysis: Analysis) -> dict[str, Picture]:
     found = {
         "privacy_reward": _trade_off(analysis),
         "gain": _gains(analysis),
+        **_grids(analysis),
         "learning": _by_round(analysis, "success", "Learning curves", "First attempts passed"),
         "library": _by_round(analysis, "library_bytes", "Library growth", "Bytes in a client's library"),
         "families": _heat_map(analysis),
@@ -131,6 +134,54 @@ def _gains(analysis: Analysis) -> Picture | None:
     return picture(title, caption, draw, height=max(1.4 + 0.4 * min(len(rows), 7), 1 + 0.24 * len(rows)))
 
 
+def _grids(analysis: Analysis) -> dict[str, Picture]:
+    pool = analysis.pool
+    rows = [
+        r
+        for r in analysis.tables["attained"].rows
+        if r["pairs"] and r["baseline"] == pool.baseline(arm_of(r))
+    ]
+    return {
+        f"grid_{slug(grid)}_{slug(field)}": _grid(analysis, grid, field, own)
+        for grid, own in grouped(rows, lambda row: pool.arms[arm_of(row)][0].grid).items()
+        for field in pool.varied.get(own[0]["setting"], ())
+        if grid and all(field in pool.varied.get(row["setting"], ()) for row in own)
+    }
+
+
+def _grid(analysis: Analysis, grid: str, field: str, rows: Sequence[Row]) -> Picture:
+    varied = analysis.pool.varied
+    values = sorted({varied[row["setting"]][field] for row in rows}, key=_value_order)
+
+    def name(row: Row) -> str:
+        others = [f"{other} {value}" for other, value in varied[row["setting"]].items() if other != field]
+        return Arm(", ".join([*others, row["phase"]]), row["evolver"]).label
+
+    lines = grouped(sorted(rows, key=lambda row: values.index(varied[row["setting"]][field])), name)
+
+    def draw(axes: Axes) -> None:
+        axes.axhline(0, color=THEME["muted"], linewidth=1)
+        for place, (title, own) in enumerate(lines.items()):
+            aside = 0.3 * ((place + 0.5) / len(lines) - 0.5)
+            x = [values.index(varied[row["setting"]][field]) + aside for row in own]
+            look = series(place) | {"linestyle": "dashed" if own[0]["phase"] == "exam" else "solid"}
+            axes.plot(x, [row["gain_points"] for row in own], **look, markersize=6, label=label(title))
+            for at, row in zip(x, own, strict=True):
+                if row["ci_low"] is not None:
+                    axes.plot([at, at], [row["ci_low"], row["ci_high"]], color=look["color"], alpha=0.6)
+        axes.set_xticks(range(len(values)), [label(value, 16) for value in values])
+        axes.set(xlabel=label(field), ylabel="Gain, in points", xlim=(-0.5, len(values) - 0.5))
+        legend(axes)
+
+    caption = "Each setting of the grid over its own baseline. Bars are 95% t intervals over families."
+    return picture(analysis.titled(f"Gain of {grid} by {field}"), caption, draw, height=3.2)
+
+
+def _value_order(value: str) -> tuple[object, ...]:
+    """Numbers by size, and then words."""
+    return (0, float(value)) if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", value) else (1, natural(value))
+
+
 def _by_round(analysis: Analysis, column: str, title: str, axis: str) -> Picture | None:
     # A mean of a few trials would not be of the same clients and families as its neighbours.
     rows = [
@@ -142,7 +193,7 @@ def _by_round(analysis: Analysis, column: str, title: str, axis: str) -> Picture
     if not rows:
         return None
     looks, top = styles(analysis.pool.arms), max(row[column] for row in rows)
-    shown = subject(analysis)
+    shown = (about := subject(analysis)) and about.arm
     ceilings = [
         row
         for row in rows

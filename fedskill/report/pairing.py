@@ -24,6 +24,7 @@ class Pair:
     partner: TrialRecord | None = None
     """The baseline's trial."""
     ceiling: Ceiling | None = None
+    seed: int = 0
 
     @property
     def scored(self) -> bool:
@@ -82,6 +83,7 @@ def pair(treated: Iterable[CellRecord], baseline: Iterable[CellRecord]) -> list[
                 harness != client.harness,
                 partner,
                 trial.ceiling,
+                record.cell.seed,
             )
         )
     return pairs

@@ -1,5 +1,6 @@
 """Run folders, read and sorted into pools whose cells may be counted together."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -61,6 +62,8 @@ class Pool:
     """In an order that depends on nothing but their names, so that every sum comes out the same."""
     details: dict[Cell, CellDetail]
     problems: tuple[Problem, ...]
+    compare: tuple[tuple[str, str], ...] = ()
+    """The pairs of settings that the user asked to have compared."""
 
     @property
     def simulated(self) -> bool:
@@ -104,6 +107,11 @@ class Pool:
 
     def baseline(self, arm: Arm) -> str:
         return self.arms[arm][0].baseline
+
+    @cached_property
+    def varied(self) -> dict[str, dict[str, str]]:
+        """For each setting of a grid, its values of the fields that the grid varies."""
+        return {record.cell.setting: record.varied for record in self.cells if record.varied}
 
     def as_one_run(self) -> RunRecord:
         joined: dict[str, object] = {
@@ -231,6 +239,13 @@ def _in_order(record: CellRecord) -> CellRecord:
     return record.model_copy(update={"trials": trials})
 
 
-def _place(cell: Cell) -> tuple[bool, str, int, str, str, int]:
-    rank = SETTING_ORDER.index(cell.setting) if cell.setting in SETTING_ORDER else len(SETTING_ORDER)
-    return cell.evolver != DEFAULT_EVOLVER, cell.evolver, rank, cell.setting, cell.family, cell.seed
+def natural(text: str) -> tuple[object, ...]:
+    """A key that sorts `peers_2` before `peers_10`."""
+    return (*(int(part) if n % 2 else part for n, part in enumerate(re.split(r"([0-9]{1,18})", text))),)
+
+
+def _place(cell: Cell) -> tuple[object, ...]:
+    stem = cell.setting.partition("__")[0]
+    rank = SETTING_ORDER.index(stem) if stem in SETTING_ORDER else len(SETTING_ORDER)
+    setting = natural(cell.setting), cell.setting
+    return cell.evolver != DEFAULT_EVOLVER, cell.evolver, rank, setting, cell.family, cell.seed

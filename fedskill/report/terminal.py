@@ -11,6 +11,7 @@ from fedskill.report.analysis import Analysis, side_by_side
 from fedskill.report.formats import plain
 from fedskill.report.pools import Arm
 from fedskill.report.provenance import provenance
+from fedskill.report.subject import subject
 from fedskill.report.table import Table, Worded, arm_of
 from fedskill.report.tables import attainment, gains, health
 from fedskill.report.tables.rewards import ALL
@@ -44,22 +45,31 @@ def _main_tables(analysis: Analysis) -> Iterator[str]:
     tables, problems = analysis.tables, analysis.tables["problems"]
     evolvers = {arm.evolver for arm in analysis.pool.arms}
     leakage, more = tables["leakage_in_brief"], len(problems.shown) - PROBLEMS
-    subject = verdict.subject(analysis)
+    arm = (found := subject(analysis)) and found.arm
+    asked = {
+        f"{one.label} over {other}"
+        for one, other in gains.named_contrasts(analysis.pool)
+        if (one.setting, other) in analysis.pool.compare
+    }
 
     def about(line: Worded) -> bool:
-        return subject is not None and line["Setting"].partition(" over ")[0] == subject.label
+        return line["Setting"] in asked or line["Setting"].partition(" over ")[0] == (arm and arm.label)
 
     chosen = [
         *([(tables["overview"], [])] if len(evolvers) > 1 else []),
         (tables["reward"], []),
         (tables["exam"], []),
-        *(_gains(tables[name], subject) for name in ("comparison", "contrasts")),
+        *(_gains(tables[name], arm) for name in ("comparison", "contrasts")),
         (
             _only(tables["attained"], lambda line: about(line) or line["Phase"] == "exam"),
             attainment.exam_caveats(tables["attained"].rows),
         ),
         (_only(tables["knowledge"], about), []),
         (leakage, [leakage.caption]),
+        (
+            _only(tables["leakage_contrasts"], lambda line: line["Setting"] in asked),
+            [tables["leakage_contrasts"].caption],
+        ),
         (replace(problems, shown=problems.shown[:PROBLEMS]), [f"report.md names {more} more."] * (more > 0)),
     ]
     for table, remarks in chosen:

@@ -2,13 +2,12 @@
 
 from typing import NamedTuple
 
-from fedskill.config.setting import BASELINE
 from fedskill.report.analysis import Analysis
 from fedskill.report.pairing import paired_part
 from fedskill.report.pools import Arm
+from fedskill.report.subject import subject
 from fedskill.report.table import UNKNOWN, Row, arm_of, counted, number, p_value, percent, signed, span
 from fedskill.report.tables.costs import per, spending
-from fedskill.report.tables.gains import PRIMARY
 from fedskill.report.tables.rewards import ALL
 
 
@@ -24,44 +23,33 @@ class Statement(NamedTuple):
         return self.topic if self.topic.endswith("?") else f"{self.topic}:"
 
 
-def subject(analysis: Analysis) -> Arm | None:
-    """What the verdict is about: at best the paper's main setting, or one that federates and has pairs."""
-    arms = analysis.pool.arms
-
-    def merit(arm: Arm) -> tuple[bool, ...]:
-        paired = bool(_gain_rows(analysis, arm))
-        return (
-            analysis.pool.federates(arm),
-            paired,
-            arm == PRIMARY,
-            arm.setting not in ("no_skills", BASELINE),
-        )
-
-    return max(arms, key=merit, default=None)
-
-
 def answers(analysis: Analysis) -> list[Statement]:
-    if (arm := subject(analysis)) is None:
+    if (about := subject(analysis)) is None:
         return [Statement("Result", "No cell has a record yet.")]
-    own_name = arm.setting != BASELINE and not analysis.pool.federates(arm)
-    topic = f"Does {arm.label if own_name else 'federation'} help?"
-    rows = _gain_rows(analysis, arm)
-    baseline = analysis.pool.partner(arm, rows[-1]["baseline"] if rows else analysis.pool.baseline(arm))
-    topics = {"rounds": topic, "exam": "In the exam?"}
-    gain = [
-        _gain(topics[row["phase"]], row)
-        for row in analysis.tables["attained"].rows
-        if (arm_of(row), row["baseline"]) == (arm, baseline.setting) and row["pairs"]
-    ]
-    gain = [*gain, _for_whom(rows[:-1])] if rows else [_no_gain(topic, analysis, arm)]
-    return [*gain, _cost(analysis, arm, baseline), _leaks(analysis, arm)]
+    pool, arm = analysis.pool, about.arm
+    baseline = pool.partner(arm, about.baseline)
+    if about.baseline != pool.baseline(arm) or (baseline in pool.arms and pool.federates(baseline)):
+        topic = f"Does {arm.label} beat {about.baseline}?"
+    else:
+        is_federation = pool.federates(arm) or arm.setting == about.baseline
+        topic = f"Does {'federation' if is_federation else arm.label} help?"
 
+    def own(*names: str) -> list[Row]:
+        rows = (row for name in names for row in analysis.tables[name].rows)
+        return [r for r in rows if (arm_of(r), r["baseline"]) == (arm, about.baseline) and r["pairs"]]
 
-def _gain_rows(analysis: Analysis, arm: Arm) -> list[Row]:
-    """Against learning alone where that was run. The pooled row is the last."""
-    tables = (analysis.tables[name].rows for name in ("comparison", "contrasts"))
-    own = ([row for row in rows if arm_of(row) == arm and row["pairs"]] for rows in tables)
-    return next(filter(None, own), [])
+    phases, backbones = own("attained"), own("comparison", "contrasts")
+    adjusted = backbones[-1]["p_holm"] if about.is_best and backbones else None
+    found = [
+        _gain(topic, row, adjusted) if row["phase"] == "rounds" else _gain("In the exam?", row, None)
+        for row in phases
+    ] or [_no_gain(topic, analysis, arm)]
+    found += [_for_whom(backbones[:-1])] if backbones else []
+    found += [_cost(analysis, arm, baseline), _leaks(analysis, arm, about.baseline)]
+    which = f"These answers are about {arm.label} over {about.baseline}: {about.why}."
+    return found + [Statement("Which comparison?", f"{which} Choose another with --compare=A:B.")] * bool(
+        phases
+    )
 
 
 def _direction(row: Row) -> int | None:
@@ -71,12 +59,12 @@ def _direction(row: Row) -> int | None:
     return int(row["ci_low"] > 0) - int(row["ci_high"] < 0)
 
 
-def _gain(topic: str, row: Row) -> Statement:
+def _gain(topic: str, row: Row, adjusted: float | None) -> Statement:
     direction = _direction(row)
     word = {1: "Yes.", -1: "No, it does harm.", 0: "No clear effect.", None: "This run cannot tell."}[
         direction
     ]
-    if direction and row["p_value"] >= 0.05:
+    if direction and (adjusted or row["p_value"]) >= 0.05:
         # With few families the t interval can leave out zero though the exact test cannot.
         word = "Perhaps." if direction > 0 else "Perhaps it does harm."
     text = (
@@ -86,7 +74,8 @@ def _gain(topic: str, row: Row) -> Statement:
     )
     if direction is not None:
         interval = span(row, lambda bound: number(bound, ".2f"))
-        text += f" The gain's 95% interval is {interval} points (p {p_value(row['p_value'])})."
+        holm = f", or {p_value(adjusted)} allowing for the other comparisons" if adjusted else ""
+        text += f" The gain's 95% interval is {interval} points (p {p_value(row['p_value'])}{holm})."
     if (ceiling := row["attainable_points"]) is not None:
         text += f" A perfect agent would gain {number(ceiling, '.2f')}"
         text += f", so {percent(row['share_of_attainable'])} was attained." if ceiling > 0 else "."
@@ -136,7 +125,7 @@ def _cost(analysis: Analysis, arm: Arm, baseline: Arm) -> Statement:
     return Statement("At what cost?", text + ".", figure=worded(totals[arm]))
 
 
-def _leaks(analysis: Analysis, arm: Arm) -> Statement:
+def _leaks(analysis: Analysis, arm: Arm, baseline: str) -> Statement:
     rows = {row["corpus"]: row for row in analysis.tables["leakage"].rows if arm_of(row) == arm}
     row = rows.get("patch") or rows.get("library")
     if row is None or not row["entities"]:
@@ -151,4 +140,14 @@ def _leaks(analysis: Analysis, arm: Arm) -> Statement:
     )
     if (to_peers := rows.get("broadcast", {}).get("leaked_to_peers")) is not None:
         text += f" Broadcasts carried {to_peers:,} to another client."
+    for other in analysis.tables["leakage_contrasts"].rows:
+        if (arm_of(other), other["baseline"], other["corpus"]) == (arm, baseline, row["corpus"]):
+            theirs = (
+                baseline
+                if other["baseline_sent"] or row["corpus"] != "patch"
+                else f"{baseline}'s unsent patches"
+            )
+            interval = span(other, lambda bound: number(bound, ".2f"))
+            points = signed(other["difference_points"])
+            text += f" Against {theirs}, that is {points} points (95% interval {interval})."
     return Statement("What leaked?", text, figure=percent(row["selr"]))

@@ -48,7 +48,7 @@ def ceilings(pool: Pool) -> Table:
 
 def attained(pool: Pool) -> Table:
     rows = [
-        _row(pool, arm, other, phase, pairs)
+        _row(pool, arm, other, phase, pairs) | {"baseline_unpaired": _unused(pool, part, arm, other, pairs)}
         for phase, part in phases(pool).items()
         for (arm, other), pairs in pairings(part, pool.every_exam if phase == "exam" else pool).items()
     ]
@@ -60,20 +60,30 @@ def attained(pool: Pool) -> Table:
         "gain's share of it. The p-values are not adjusted."
     )
     caption += "".join(f" {note}" for note in exam_caveats(rows))
-    is_telling = any(row["phase"] == "exam" or row["attainable_points"] is not None for row in rows)
+    is_telling = pool.compare or any(r["phase"] == "exam" or r["attainable_points"] is not None for r in rows)
     shown = [_worded(row) for row in rows if is_telling]
     return Table("attained", "Gain beside its ceiling", caption, rows, shown, labels=2)
 
 
+def _unused(pool: Pool, phase: Pool, arm: Arm, other: str, pairs: Sequence[Pair]) -> int | None:
+    """The trials of `other` that are in no pair. A baseline is meant to have some, since it serves many."""
+    if (arm.setting, other) not in pool.compare:
+        return None
+    used = {(one.family, one.seed, one.partner.client, one.partner.task) for one in pairs if one.partner}
+    records = phase.arms.get(pool.partner(arm, other), ())
+    return sum((r.cell.family, r.cell.seed, t.client, t.task) not in used for r in records for t in r.trials)
+
+
 def exam_caveats(rows: Sequence[Row]) -> list[str]:
-    """The rounds' stand under the comparisons."""
-    notes = (
-        note
-        for row in rows
-        if row["phase"] == "exam"
-        for note in caveats([{**row, "backbone": ALL, "families": 0}])
-    )
-    return [f"In the exam, {note}" for note in notes]
+    """What the comparisons, which are of the rounds, do not say already."""
+    notes = []
+    for row in rows:
+        if row["phase"] == "exam":
+            notes += [f"In the exam, {note}" for note in caveats([{**row, "backbone": ALL, "families": 0}])]
+        elif row["baseline_unpaired"]:
+            said = dict.fromkeys(("families", "other_harness", "dropped", "unpaired"), 0)
+            notes += caveats([{**row, "backbone": ALL, **said}])
+    return notes
 
 
 def _row(pool: Pool, arm: Arm, other: str, phase: str, pairs: Sequence[Pair]) -> Row:

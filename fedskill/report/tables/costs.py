@@ -58,7 +58,7 @@ def _usages(record: CellRecord) -> Iterator[tuple[str, Usage]]:
     for trial in record.trials:
         yield from trial.usage.items()
     for trial in record.exam:
-        yield "exam", trial.usage["agent"]
+        yield from (("exam", usage) for role, usage in trial.usage.items() if role == "agent")
     for sync in record.syncs:
         yield "server", sync.usage
     if record.audit:

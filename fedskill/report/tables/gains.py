@@ -44,11 +44,17 @@ def baseline_of(arm: Arm, setting: str = BASELINE) -> Arm:
     return Arm(setting, DEFAULT_EVOLVER if {arm.setting, setting} & {*WITHOUT_EVOLVER} else arm.evolver)
 
 
+def named_contrasts(pool: Pool) -> list[tuple[Arm, str]]:
+    """Those that the user asked for, and then the built-in ones."""
+    named = dict.fromkeys((*pool.compare, *CONTRASTS))
+    return [(arm, other) for one, other in named for arm in pool.arms if arm.setting == one]
+
+
 def pairings(pool: Pool, baselines: Pool | None = None) -> Pairings:
     """By arm and the setting that it is compared with, whose trials are in `baselines` if not in `pool`."""
     partners = (baselines or pool).arms
     wanted = [(arm, pool.baseline(arm)) for arm in pool.arms if arm.setting != pool.baseline(arm)]
-    wanted += [(arm, other) for one, other in CONTRASTS for arm in pool.arms if arm.setting == one]
+    wanted += named_contrasts(pool)
     return {
         (arm, other): pair(pool.arms[arm], partners[pool.partner(arm, other)])
         for arm, other in wanted
@@ -75,7 +81,7 @@ def comparisons(paired: Pairings, baseline: Baseline = lambda arm: BASELINE) -> 
 def side_by_side(paired: Pairings, baseline: Baseline = lambda arm: BASELINE) -> list[Table]:
     """The paper's layout: families down, and for each backbone alone against federated."""
     return [
-        _side_by_side(arm, scored)
+        _side_by_side(arm, "alone" if other.startswith((BASELINE, "alone")) else other, scored)
         for (arm, other), pairs in paired.items()
         if other == baseline(arm) and (scored := [found for found in pairs if found.scored])
     ]
@@ -147,6 +153,10 @@ def caveats(rows: Sequence[Row]) -> list[str]:
             notes.append(f"{name}: dropped {counted(row['dropped'], 'pair')} with an unscored side.")
         if row["unpaired"]:
             notes.append(f"{name}: left out {counted(row['unpaired'], 'trial')} that the baseline lacks.")
+        if row.get("baseline_unpaired"):
+            notes.append(
+                f"{name}: left out {counted(row['baseline_unpaired'], 'trial')} that only the baseline has."
+            )
     if any(row["families"] == 1 for row in rows):
         notes.append("One family gives no interval and no p-value.")
     if any(row["families"] > 1 and row["ci_low"] == row["ci_high"] for row in rows):
@@ -160,7 +170,7 @@ def _caveats(rows: Sequence[Row]) -> str:
     return "".join(f" {note}" for note in caveats(rows))
 
 
-def _side_by_side(arm: Arm, pairs: Sequence[Pair]) -> Table:
+def _side_by_side(arm: Arm, other: str, pairs: Sequence[Pair]) -> Table:
     backbones = sorted({found.backbone for found in pairs})
     rows, shown = [], []
     for family, own in [*sorted(grouped(pairs, lambda found: found.family).items()), (ALL, pairs)]:
@@ -171,9 +181,9 @@ def _side_by_side(arm: Arm, pairs: Sequence[Pair]) -> Table:
             passed = sum(found.treated == "passed" for found in mine)
             counts = {"pairs": len(mine), "baseline_passed": alone, "passed": passed}
             rows.append({**arm._asdict(), "family": family, "backbone": backbone, **counts})
-            for side, count in (("alone", alone), (arm.setting, passed)):
+            for side, count in ((other, alone), (arm.setting, passed)):
                 text = share(count, len(mine)) if own is pairs else f"{count}/{len(mine)}"
                 line[f"{backbone} {side}"] = text if mine else ""
         shown.append(line)
-    title = f"Success by family and backbone: alone against {arm.label}"
+    title = f"Success by family and backbone: {other} against {arm.label}"
     return Table(f"paired_{slug(arm.label)}", title, "First attempts passed, on paired trials.", rows, shown)

@@ -1,6 +1,5 @@
 """Evolver by setting: success, effort, library and leakage on one line."""
 
-from fedskill.config.setting import BASELINE
 from fedskill.report.pairing import WITHOUT_EVOLVER
 from fedskill.report.pools import Pool
 from fedskill.report.stats import ratio
@@ -36,7 +35,7 @@ def overview(pool: Pool, success: Table, comparison: Table, cost: Table, leakage
             "library_selr": leaks.get((arm, "library"), {}).get("selr"),
         }
         rows.append(row)
-        shown.append(_worded(row, costs[arm]))
+        shown.append(_worded(row, costs[arm], is_baseline=pool.baseline(arm) == arm.setting))
     caption = (
         "Success is of first attempts, and the gain is in points over the setting's baseline. "
         "Settings differ in their clients, which only the gain allows for. "
@@ -46,14 +45,14 @@ def overview(pool: Pool, success: Table, comparison: Table, cost: Table, leakage
     return Table("overview", "Evolver by setting", caption, rows, shown, labels=2)
 
 
-def _worded(row: Row, cost: Row) -> Worded:
+def _worded(row: Row, cost: Row, is_baseline: bool) -> Worded:
     patches = row["setting"] not in WITHOUT_EVOLVER
     unsent = " unsent" if row["patch_sent"] is False else ""
     return {
         "Evolver": row["evolver"] if patches else "none",
         "Setting": row["setting"],
         "Success": percent(row["success"]),
-        "Gain": "" if row["setting"] == BASELINE else signed(row["gain_points"]),
+        "Gain": "" if is_baseline else signed(row["gain_points"]),
         "Rollouts": number(row["rollouts_per_trial"], ".1f"),
         "Tokens per solved": per(cost, "tokens", "solved"),
         "Cost per solved": per(cost, "cost_usd", "solved"),
