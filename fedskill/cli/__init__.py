@@ -16,6 +16,11 @@ COMMANDS = {
     "import": ("import_logs", "turn the paper's logs or Harbor jobs into a run folder"),
     "tasks": ("tasks", "list, check, export or fetch tasks"),
     "evolve": ("evolve", "evolve skills from your own tasks or trajectories"),
+    "share": ("share", "offer what changed in your skills to other teams"),
+    "merge": ("merge", "merge the teams' shares into an update for each"),
+    "pull": ("pull", "bring your team's update into your skills"),
+    "withdraw": ("withdraw", "take one of your shares back"),
+    "status": ("status", "say what waits for whom in an exchange"),
     "doctor": ("doctor", "check this machine and a roster, and say what to mend"),
     "clean": ("clean", "remove what interrupted runs left behind"),
 }

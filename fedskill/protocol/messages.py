@@ -21,6 +21,8 @@ class Upload(Frozen):
     """Counted from 1."""
     reward: float
     """A claim, as is all else here but the sender."""
+    verified: bool = True
+    """Without a verifier the outcome is unknown. `reward` is then 0, so that no strategy sees a pass."""
     checks_passed: float | None = None
     """The share of the verifier's checks that passed, where it reports them."""
     patch: Patch
