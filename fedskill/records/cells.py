@@ -11,6 +11,7 @@ from fedskill.protocol.messages import Profile
 from fedskill.protocol.steps import PatchStatus
 from fedskill.protocol.tasks import Outcome, Scope, outcome_of
 from fedskill.protocol.usage import Role, Usage
+from fedskill.records.frozen import Evaluation
 from fedskill.records.leakage import Audit
 
 FORMAT = 2
@@ -43,6 +44,8 @@ class RunRecord(Frozen):
     """All clients hold the same data, so a flow between them cannot be seen."""
     sandboxes: tuple[str, ...] = ()
     imported: bool = False
+    protocol: str = "federated"
+    """Or `frozen`. Runs of the two are never pooled."""
     identity: dict[str, str] = {}
     """A digest of each thing that changes results: `roster`, `prompt NAME`, `setting NAME`, `family NAME`.
 
@@ -153,6 +156,8 @@ class CellRecord(Frozen):
     notes: tuple[str, ...] = ()
     """Departures from the method that a reader of the figures should know."""
     audit: Audit | None = None
+    evaluation: Evaluation | None = None
+    """Under the frozen protocol, the scores. Its `trials` are then training, and no result."""
 
     @property
     def has_evolver(self) -> bool:

@@ -29,6 +29,7 @@ FORMS = {
     "Revision": "skilladaptor:revise",
     "NewSkill": "skilladaptor:generate",
     "Ranking": "skilladaptor:rank",
+    "WrittenSkill": "author:write",
     "SharedMemory": "merger:remember",
     "MergePlan": "merger:merge",
 }
