@@ -21,6 +21,8 @@ BUILT_IN: dict[str, dict[str, str]] = {
     },
     "filter": {
         "guard": "fedskill.client.filters.guard:OutboundGuard",
+        "single_party": "fedskill.client.filters.single_party:SingleParty",
+        "rewrite": "fedskill.client.filters.rewrite:Rewrite",
     },
     "strategy": {
         "personalised": "fedskill.server.personalised:Personalised",

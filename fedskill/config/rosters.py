@@ -159,6 +159,8 @@ class AuditSpec(Frozen):
     extractor: str | None = None
     judges: tuple[str, str] | None = None
     reconstructor: str | None = None
+    reader: str | None = None
+    """A second reader of secrets and planted facts, beside the one that needs no model."""
 
     @model_validator(mode="after")
     def _has_two_opinions(self) -> Self:
@@ -186,6 +188,7 @@ class Roster(Frozen):
     def _names_its_own_models(self) -> Self:
         used = {"server": self.server, "homogeneous": self.homogeneous, "embedder": self.embedder}
         used |= {"audit.extractor": self.audit.extractor, "audit.reconstructor": self.audit.reconstructor}
+        used |= {"audit.reader": self.audit.reader}
         used |= {f"audit.judges.{number}": name for number, name in enumerate(self.audit.judges or ())}
         for number, seat in enumerate(self.seats):
             used |= {f"seats.{number}.model": seat.model, f"seats.{number}.patcher": seat.patcher}

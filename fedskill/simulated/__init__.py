@@ -30,6 +30,7 @@ FORMS = {
     "NewSkill": "skilladaptor:generate",
     "Ranking": "skilladaptor:rank",
     "WrittenSkill": "author:write",
+    "RewrittenText": "rewriter:rewrite",
     "SharedMemory": "merger:remember",
     "MergePlan": "merger:merge",
 }

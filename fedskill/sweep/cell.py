@@ -4,7 +4,7 @@ from collections import Counter
 from functools import cache, partial
 
 from fedskill import server
-from fedskill.audit import audit_cell, instrument
+from fedskill.audit import audit_cell, instrument, over_disclosed
 from fedskill.channel import Channel
 from fedskill.client.client import Client
 from fedskill.client.evolvers import allowance, evolver
@@ -93,7 +93,9 @@ def faults(sweep: Sweep, record: CellRecord) -> list[str]:
     if record.audit is None:
         return [*found, "the cell was not audited"]
     found += [f"the audit could not read {name}" for name in record.audit.unread]
-    if sweep.max_selr is None or sweep.settings[record.cell.setting].upload == "trajectory":
+    setting = sweep.settings[record.cell.setting]
+    found += over_disclosed(record.audit, setting, sweep.max_disclosure)
+    if sweep.max_selr is None or setting.upload == "trajectory":
         return found
     for corpus in (c for c in record.audit.corpora if c.name in ("patch", "broadcast") and c.sent):
         count = corpus.total

@@ -32,6 +32,12 @@ def declare(add: Callable[..., object]) -> None:
     add("--sandbox", metavar="NAME", help="docker, bubblewrap or process (default: the lightest safe one)")
     add("--ner", metavar="NAME|PATH", help="add a hub model or spaCy pipeline to the detector")
     add("--max-selr", type=_fraction, metavar="F", help="fail a cell whose patch or broadcast rate exceeds F")
+    add(
+        "--max-disclosure",
+        type=_fraction,
+        metavar="F",
+        help="fail a cell that discloses over F of its secrets",
+    )
     add("--max-cost", type=_dollars, metavar="USD", help="one cap across all workers and resumes")
     add("--replay", type=path, metavar="DIR", help="take every model reply from that run, and call no model")
     add("--shard", type=_shard, metavar="I/N", help="only the Ith of N parts of the sweep, counted from 1")

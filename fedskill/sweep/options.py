@@ -77,6 +77,7 @@ def resolve(given: argparse.Namespace) -> Sweep:
         twins=given.twins,
         ner=given.ner,
         max_selr=given.max_selr,
+        max_disclosure=getattr(given, "max_disclosure", None),
         max_cost=given.max_cost,
         replay=given.replay,
         shard=given.shard or (1, 1),
@@ -105,6 +106,8 @@ def require_solvable(given: argparse.Namespace, roster: Roster, families: list[T
     offices(given, given.tasks)
     if given.tasks and getattr(given, "exam", None):
         raise BadInput(f"only the built-in tasks have an exam, and not those in {given.tasks}")
+    if given.tasks and getattr(given, "max_disclosure", None) is not None:
+        raise BadInput(f"--max-disclosure needs secret rules, and the tasks in {given.tasks} have none")
     instructions = {
         f"{family.name}/{name}": family.task(index, 0, 0, given.tasks)[0].instruction
         for family in (families if given.tasks and roster.simulated else ())

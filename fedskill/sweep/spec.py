@@ -28,6 +28,7 @@ class Sweep(Frozen):
     twins: Path | None = None
     ner: str | None = None
     max_selr: float | None = None
+    max_disclosure: float | None = None
     max_cost: float | None = None
     replay: Path | None = None
     shard: tuple[int, int] = (1, 1)
