@@ -28,6 +28,7 @@ BUILT_IN: dict[str, dict[str, str]] = {
         "personalised": "fedskill.server.personalised:Personalised",
         "global": "fedskill.server.global_library:GlobalLibrary",
         "reward_weighted": "fedskill.server.reward_weighted:RewardWeighted",
+        "itemised": "fedskill.server.itemised:Itemised",
     },
     "behaviour": {},
     "agent": {

@@ -33,6 +33,7 @@ FORMS = {
     "RewrittenText": "rewriter:rewrite",
     "SharedMemory": "merger:remember",
     "MergePlan": "merger:merge",
+    "Lessons": "merger:itemise",
 }
 
 
