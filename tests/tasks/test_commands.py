@@ -53,7 +53,7 @@ def test_list_flags_each_refused_task_and_check_goes_on_past_it(fedskill, tmp_pa
     assert re.search(r"1 a\n +refused: .*gpus\n +2 b\n +refused: .*--mount.*\n +3 c\n.*2 refused", output)
     code, output = fedskill("check", tmp_path, "--sandbox=process")
     assert code == 1
-    assert re.search(r"FAIL +f/a\n.*gpus\nFAIL +f/b\n.*heredoc.*\nok +f/c\n1 of 3", output)
+    assert re.search(r"FAIL +f/a\n.*gpus\nFAIL +f/b\n.*--mount.*\nok +f/c\n1 of 3", output)
 
 
 def test_check_names_each_way_in_which_an_outside_task_measures_nothing(fedskill, tmp_path):
