@@ -1,5 +1,6 @@
 """One call through litellm, which is imported on first use: that takes seconds."""
 
+import gc
 import json
 import logging
 import os
@@ -215,6 +216,8 @@ def _import_litellm() -> Any:
     os.environ.setdefault("LITELLM_MODE", "PRODUCTION")  # Or it loads any .env file that it finds.
     warnings.filterwarnings("ignore", NOISE)
     import litellm
+
+    gc.freeze()  # Or the garbage collector walks its objects again and again, and once more at exit.
 
     class Simulated(litellm.CustomLLM):  # type: ignore[misc]
         def completion(self, *, model: str, messages: Any, optional_params: Any, **_: Any) -> Any:
