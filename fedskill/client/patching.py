@@ -1,5 +1,6 @@
 """Has a model write a patch, with one attempt at repair."""
 
+import re
 from collections.abc import Callable
 from typing import Annotated, Literal
 
@@ -13,13 +14,11 @@ from fedskill.protocol.steps import Lesson
 MAX_PATCH_CHARACTERS = 200_000
 
 # These steer a server that enforces the schema. `to_patch` is what checks a reply.
-SkillName = Annotated[
-    str, WithJsonSchema({"type": "string", "pattern": "^[a-z0-9]{1,14}(-[a-z0-9]{1,11}){0,4}$"})
-]
+SkillName = Annotated[str, WithJsonSchema({"type": "string", "pattern": "^[a-z0-9](-?[a-z0-9]){0,63}$"})]
 _FILE = WithJsonSchema(
     {
         "type": "string",
-        "pattern": r"^(SKILL\.md|(scripts|references|assets)/[A-Za-z0-9_-]{1,40}\.[a-z]{1,4})$",
+        "pattern": r"^([A-Za-z0-9_-]{1,64}/){0,3}[A-Za-z0-9_-]{1,64}(\.[A-Za-z0-9]{1,8}){0,2}$",
     }
 )
 
@@ -65,11 +64,20 @@ def to_patch(draft: SkillPatch, library: Library) -> Patch:
     patched = library.apply(Patch(changes=changes))
     touched = {skill_of(change.path) for change in changes} & set(patched.skills)
     problems = [problem for name in sorted(touched) for problem in skillfile.problems(patched, name)]
+    problems += [
+        f"{change.path}: you were shown only a part of it, so leave it alone and write to a new file"
+        for change in changes
+        if _is_clipped(change.content) and not _is_clipped(library.files.get(change.path, ""))
+    ]
     if sum(len(change.content) for change in changes) > MAX_PATCH_CHARACTERS:
         problems.append(f"a patch may hold {MAX_PATCH_CHARACTERS} characters at most")
     if problems:
         raise Rejected("\n".join(["Mend these, and send the whole patch again:", *problems]))
     return library.diff(patched, draft.summary)
+
+
+def _is_clipped(text: str) -> bool:
+    return bool(re.search(r"^\[\d+ characters left out\]$", text, re.MULTILINE))
 
 
 def _changes(wanted: FileChange, library: Library) -> list[Change]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -70,6 +71,13 @@ def ask(
             said = clip(reply.text, 400) if reply.truncated else reply.text or "(nothing)"
             exchange += [{"role": "assistant", "content": said}, {"role": "user", "content": str(rejection)}]
     return Answer(None, used, truncated)
+
+
+def fitted(render: Callable[[int], str], room: int) -> str:
+    """The fullest prompt that fits. `render` is told how long any one of its texts may be."""
+    if len(whole := render(room)) <= room:
+        return whole
+    return render(max(bisect_right(range(room), room, key=lambda share: len(render(share))) - 1, 0))
 
 
 def parse(text: str, form: type[Form]) -> Form:

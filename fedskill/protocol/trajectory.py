@@ -1,9 +1,15 @@
 """An agent's run, in Harbor's Agent Trajectory Interchange Format (ATIF)."""
 
+import re
 from collections.abc import Iterator
 from typing import Literal
 
-from fedskill.common.base import Frozen, SafeFields, SafeText, clip
+from fedskill.common.base import Frozen, SafeFields, SafeText, clip, fair_share
+
+_IDENTIFIER = re.compile(r"(?<![\w.@-])(?=[\w.@-]*[\d@])\w[\w.@-]{2,}\w")
+_LEAST_PER_STEP = 1500
+_MARKUP = 100
+"""What tags and the marks of a cut add to one text, at most."""
 
 
 class ToolCall(Frozen):
@@ -74,6 +80,35 @@ class Trajectory(Frozen):
         if (extra := len(lines) - steps) > 0:
             lines[steps // 2 : steps // 2 + extra] = [f"[{extra} steps left out]"]
         return "\n".join(lines)
+
+    def within(self, room: int, about: str = "") -> str:
+        """All but the system prompt, cut only if it exceeds `room`.
+
+        A text that is cut keeps its lines on the records that `about` names.
+        """
+        steps = [step for step in self.steps if step.source != "system"]
+        most = max(room // _LEAST_PER_STEP, 2)
+        gap = max(len(steps) - most, 0)
+        kept = [*steps[: most // 2], *steps[most // 2 + gap :]]
+        texts = [text for step in kept for _, text in step.parts() if text]
+        share = fair_share(texts, max(room - _MARKUP * len(texts), 0))
+        names = set(_IDENTIFIER.findall(about))
+        lines = [
+            "\n".join(
+                f"<{tag}>\n{_excerpt(text, share, names)}\n</{tag}>" for tag, text in step.parts() if text
+            )
+            for step in kept
+        ]
+        lines[most // 2 : most // 2] = [f"[{gap} steps left out]"] * bool(gap)
+        return "\n".join(lines)
+
+
+def _excerpt(text: str, limit: int, names: set[str]) -> str:
+    if len(text) <= limit:
+        return text
+    named = [line for line in text.splitlines() if not names.isdisjoint(_IDENTIFIER.findall(line))]
+    rescued = clip("\n".join(named), limit // 2)
+    return f"{clip(text, limit - len(rescued))}\n[from it:]\n{rescued}" if named else clip(text, limit)
 
 
 def _render(step: Step, characters: int | None) -> str:
