@@ -1,5 +1,6 @@
 """The evolution agent: a bounded loop of reading, planning and validation over one workspace."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -8,17 +9,20 @@ from pydantic import BaseModel, WithJsonSchema, create_model
 from fedskill.common import prompts
 from fedskill.config.setting import ServerSpec
 from fedskill.llm import Model, Rejected, ask
+from fedskill.llm.structured import fitted
 from fedskill.protocol import skillfile
-from fedskill.protocol.merging import Merge, ServerState
+from fedskill.protocol.merging import Decision, Merge, ServerState
 from fedskill.protocol.messages import Profile
-from fedskill.protocol.skills import Library
-from fedskill.server import memory, reward_weighted
+from fedskill.protocol.skills import Library, Patch, skill_of
+from fedskill.server import comparing, memory, reward_weighted
+from fedskill.server.passages import Passage
 from fedskill.server.procedure import procedure
-from fedskill.server.workspace import Edit, Workspace
+from fedskill.server.workspace import OWN, Edit, Workspace
 
 
 class MergePlan(BaseModel):
     decisions: list[Edit]
+    gives_up: list[str] = []
     read: list[str] = []
     memory: str = ""
 
@@ -37,16 +41,21 @@ def evolve_library(
     notes = state.memories.get(target.id, "") if target else ""
     shown = {source.client for source in workspace.sources.values()} | {target and target.id}
 
+    values = {
+        "state": state,
+        "target": target,
+        "notes": notes,
+        "matrix": [entry for entry in state.matrix if entry.client in shown],
+        "workspace": workspace,
+        "descriptions": skillfile.descriptions,
+        "problems": {source.name: source.problems for source in workspace.sources.values()},
+        "diffs": {s.name: comparing.diff(s.base, s.upload.patch) for s in workspace.proposals if s.upload},
+        "remarks": comparing.remarks(workspace),
+    }
+
     def prompt(room: int) -> str:
-        return prompts.render(
-            "server/prompts/workspace.md",
-            state=state,
-            target=target,
-            notes=notes,
-            matrix=[entry for entry in state.matrix if entry.client in shown],
-            workspace=workspace,
-            descriptions=skillfile.descriptions,
-            room=room,
+        return fitted(
+            lambda share: prompts.render("server/prompts/workspace.md", share=share, **values), room
         )
 
     def accept(plan: MergePlan) -> Evolved:
@@ -60,6 +69,7 @@ def evolve_library(
                 raise Rejected(prompts.render("server/prompts/files.md", files=files))
             library, decisions = workspace.carry_out(plan.decisions)
             _validate(library, spec.max_skills)
+            decisions += _given_up(workspace.lost(library, plan.decisions), plan.gives_up)
         except ValueError as error:
             raise Rejected(f"Nothing was changed: {error}\nSend the whole plan again, mended.") from error
         return Evolved(
@@ -77,10 +87,42 @@ def evolve_library(
     )
     if answer.value:
         return answer.value
-    uploads = [source.upload for source in workspace.proposals if source.upload]
-    library, decisions = reward_weighted.merge(workspace.library, uploads)
+    library, decisions = _without_a_model(workspace)
     why = f"no valid plan in {answer.turns} turns" if answer.turns else "the prompt did not fit the model"
     return Evolved(library, Merge(decisions=decisions, fallback=why), notes)
+
+
+def _without_a_model(workspace: Workspace) -> tuple[Library, tuple[Decision, ...]]:
+    """The reward-weighted merge, in which no peer may touch a skill that the target has."""
+    own = [source.upload for source in workspace.own if source.upload]
+    held = {name for source in (workspace.sources[OWN], *workspace.own) for name in source.library.skills}
+    uploads = []
+    for upload in (source.upload for source in workspace.proposals if source.upload):
+        is_free = workspace.target is None or upload in own
+        changes = tuple(c for c in upload.patch.changes if is_free or skill_of(c.path) not in held)
+        uploads.append(upload.model_copy(update={"patch": Patch(changes=changes)}))
+    return reward_weighted.merge(workspace.library, uploads)
+
+
+def _given_up(lost: Sequence[Passage], declared: Sequence[str]) -> tuple[Decision, ...]:
+    """Raises ValueError unless the plan named each passage that it loses, or that passage's file."""
+    named = [" ".join(one.split()).removeprefix(f"{OWN}:").removeprefix("- ") for one in declared]
+
+    def is_named(passage: Passage) -> bool:
+        return any(
+            one in (passage.path, passage.key) or (len(one) >= 12 and one in passage.key) for one in named
+        )
+
+    if silent := [passage for passage in lost if not is_named(passage)]:
+        raise ValueError(prompts.render("server/prompts/lost.md", lost=silent))
+    return tuple(
+        Decision(action="drop", path=p.path, source="", reason=f"given up or reworded: {_quoted(p)}")
+        for p in lost
+    )
+
+
+def _quoted(passage: Passage) -> str:
+    return "the file's old text" if passage.kind == "file" else passage.text
 
 
 def _validate(library: Library, max_skills: int) -> None:

@@ -8,9 +8,11 @@ from pydantic import BaseModel, WithJsonSchema, create_model
 from fedskill.common import prompts
 from fedskill.config.setting import ServerSpec
 from fedskill.llm import Model, Rejected, ask
+from fedskill.llm.structured import fitted
 from fedskill.protocol import skillfile
 from fedskill.protocol.merging import Capability, Coverage, ServerState
 from fedskill.protocol.messages import Upload
+from fedskill.server import comparing
 from fedskill.server.procedure import procedure
 
 SHARED_LINES = 100
@@ -38,11 +40,15 @@ def update(
 ) -> ServerState | None:
     """The state with its memory updated, or `None` if the model gave nothing usable."""
 
+    values = {
+        "state": state,
+        "matrix": state.matrix,
+        "uploads": [(one, comparing.diff(state.libraries[one.client.id], one.patch)) for one in uploads],
+        "skills": {client: skillfile.descriptions(library) for client, library in state.libraries.items()},
+    }
+
     def prompt(room: int) -> str:
-        skills = {client: skillfile.descriptions(library) for client, library in state.libraries.items()}
-        return prompts.render(
-            "server/prompts/round.md", state=state, uploads=uploads, skills=skills, room=room
-        )
+        return fitted(lambda share: prompts.render("server/prompts/round.md", share=share, **values), room)
 
     def accept(memory: SharedMemory) -> ServerState:
         if strangers := sorted({entry.client for entry in memory.matrix} - state.clients.keys()):

@@ -26,7 +26,7 @@ class Personalised:
             shown = [
                 upload for client in [target.id, *peers] for upload in uploads if upload.client.id == client
             ]
-            workspace = Workspace.of(state.libraries[target.id], shown, state.libraries, peers)
+            workspace = Workspace.of(state.libraries[target.id], shown, state.libraries, peers, target.id)
             return evolve_library(self.spec, state, target, workspace, model)
 
         evolved = dict(zip(state.clients, concurrently(evolve_for, state.clients.values()), strict=True))

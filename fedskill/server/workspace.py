@@ -11,6 +11,7 @@ from fedskill.protocol import skillfile
 from fedskill.protocol.merging import Action, Decision
 from fedskill.protocol.messages import Upload
 from fedskill.protocol.skills import MANIFEST, Change, Library, Patch, safe_path, skill_of
+from fedskill.server.passages import Passage, missing, passages
 
 OWN = "library"
 TRANSCRIPT = "trajectory.md"
@@ -34,6 +35,19 @@ class Source:
     library: Library
     upload: Upload | None = None
     """For a proposal, whose `library` is then the skills that it touches, as patched."""
+    base: Library = field(default_factory=Library)
+    """Its author's library before the patch."""
+
+    @property
+    def added(self) -> list[Passage]:
+        old = {passage.key for passage in passages(self.base.files)}
+        return [passage for passage in passages(self.library.files) if passage.key not in old]
+
+    @property
+    def removed(self) -> set[str]:
+        """The keys of the passages that its author took out."""
+        patched = self.base.apply(self.upload.patch) if self.upload else self.base
+        return {p.key for p in passages(self.base.files)} - {p.key for p in passages(patched.files)}
 
     @property
     def files(self) -> dict[str, str]:
@@ -49,6 +63,8 @@ class Source:
 class Workspace:
     library: Library
     sources: dict[str, Source] = field(default_factory=dict)
+    target: str | None = None
+    """`None` for a library that all clients share."""
 
     @classmethod
     def of(
@@ -57,26 +73,28 @@ class Workspace:
         uploads: Sequence[Upload],
         libraries: Mapping[str, Library],
         peers: Sequence[str],
+        target: str | None = None,
     ) -> "Workspace":
         sources = [Source(OWN, "", library)]
         for number, upload in zip(count(1), uploads):
-            patched = libraries[upload.client.id].apply(upload.patch)
+            base = libraries[upload.client.id]
+            patched = base.apply(upload.patch)
             touched = {skill_of(change.path) for change in upload.patch.changes}
             skills = Library.of(
                 {path: text for path, text in patched.files.items() if skill_of(path) in touched}
             )
-            sources.append(Source(f"P{number}", upload.client.id, skills, upload))
+            sources.append(Source(f"P{number}", upload.client.id, skills, upload, base))
         sources += [Source(f"L{number}", peer, libraries[peer]) for number, peer in enumerate(peers, 1)]
-        return cls(library, {source.name: source for source in sources})
+        return cls(library, {source.name: source for source in sources}, target)
 
     @property
     def proposals(self) -> list[Source]:
         return [source for source in self.sources.values() if source.upload]
 
     @property
-    def shown(self) -> list[str]:
-        """The texts that a merge is given without asking."""
-        return [text for source in (self.sources[OWN], *self.proposals) for text in source.files.values()]
+    def own(self) -> list[Source]:
+        """The target's own proposals."""
+        return [source for source in self.proposals if source.client == self.target]
 
     def references(self) -> list[str]:
         return [
@@ -100,12 +118,24 @@ class Workspace:
     def carry_out(self, edits: Sequence[Edit]) -> tuple[Library, tuple[Decision, ...]]:
         """Raises ValueError for an edit that cannot be made."""
         library, decisions = self.library, []
-        for edit in edits:
+        decided = {_name(edit) for edit in edits}
+        kept = [
+            Edit(source=source.name, action="absorb", reason="the target's own, and the plan did not drop it")
+            for source in self.own
+            if source.name not in decided
+            and source.upload
+            and source.upload.patch.changes
+            and not source.problems
+        ]
+        decided |= {edit.source for edit in kept}
+        for edit in [*kept, *edits]:
             found = self.read(edit.source) if edit.source else {}
-            source = self.sources[edit.source.strip().partition(":")[0] or OWN]
-            written = {} if edit.action == "drop" else _written(edit, found)
-            removed = [*edit.remove, *_superseded(edit, source, written)]
-            if edit.action != "drop" and not (written or removed or source.upload):
+            source = self.sources[_name(edit) or OWN]
+            # Beside an edit that writes the joined text, a repair with none only credits its source.
+            is_credit = edit.action != "absorb" and not edit.content and any(one.content for one in edits)
+            written = {} if edit.action == "drop" or is_credit else _written(edit, found)
+            removed = [*edit.remove, *_deleted(edit, source)]
+            if edit.action != "drop" and not (written or removed or source.client):
                 raise ValueError(f"to {edit.action}, give a `source`, `content` or `remove`")
             library = library.apply(_patch(library, removed, written))
             where = (
@@ -114,13 +144,33 @@ class Workspace:
                 or ", ".join(source.library.skills if found else removed)
             )
             decisions.append(_decision(edit.action, where, source, edit.reason))
-        decided = {edit.source.strip().partition(":")[0] for edit in edits}
         decisions += [
             _decision("drop", ", ".join(source.library.skills), source, "the plan did not take it up")
             for source in self.proposals
             if source.name not in decided and source.upload and source.upload.patch.changes
         ]
         return library, tuple(decisions)
+
+    def lost(self, library: Library, edits: Sequence[Edit]) -> list[Passage]:
+        """What the target knew or has just learnt, and `library` no longer says.
+
+        It leaves out what a user of the library took out itself, and own proposals dropped by name.
+        """
+        dropped = [edit.source.strip() for edit in edits if edit.action == "drop"]
+        taken = [edit.source.strip() for edit in edits if edit.action != "drop"]
+
+        def is_dropped(source: Source, passage: Passage) -> bool:
+            names = {source.name, f"{source.name}:{skill_of(passage.path)}", f"{source.name}:{passage.path}"}
+            return not names.isdisjoint(dropped) and names.isdisjoint(taken)
+
+        gone = {key for source in (self.own if self.target else self.proposals) for key in source.removed}
+        known = [passage for passage in passages(self.library.files) if passage.key not in gone]
+        learnt = [p for source in self.own for p in source.added if not is_dropped(source, p)]
+        return missing([*known, *learnt], passages(library.files))
+
+
+def _name(edit: Edit) -> str:
+    return edit.source.strip().partition(":")[0]
 
 
 def _written(edit: Edit, found: dict[str, str]) -> dict[str, str]:
@@ -147,13 +197,10 @@ def _renamed(text: str, path: str) -> str:
     return text
 
 
-def _superseded(edit: Edit, source: Source, written: dict[str, str]) -> list[str]:
-    """A skill that is absorbed whole replaces its namesake, and a proposal brings its deletions."""
-    wanted = edit.source.partition(":")[2]
-    if edit.action != "absorb" or not edit.source or wanted in source.files:
-        return []
-    deleted = source.upload.patch.deleted if source.upload and not wanted else []
-    return [*deleted, *sorted({skill_of(path) for path in written})]
+def _deleted(edit: Edit, source: Source) -> list[str]:
+    """A proposal that is absorbed whole brings its deletions."""
+    is_whole = edit.action == "absorb" and not edit.source.partition(":")[2]
+    return source.upload.patch.deleted if is_whole and source.upload else []
 
 
 def _patch(library: Library, removed: Sequence[str], written: dict[str, str]) -> Patch:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fedskill.protocol import skillfile
-from fedskill.protocol.skills import Library, skill_of
+from fedskill.protocol.skills import Library
 from fedskill.simulated import notes
 from fedskill.simulated.prompt import Prompt, Section, family_about, inside, sections
 from tasks_manifest.kit.spec import Family
@@ -84,8 +84,11 @@ class _Plan:
             into + path.removeprefix(name): text.replace(f"name: {name}\n", f"name: {into}\n")
             for path, text in proposal.library.skill(name).items()
         }
-        others = {path: text for path, text in self.library.files.items() if skill_of(path) != into}
-        self.library = Library.of(others | files)
+        stale = [path for path in self.library.skill(into) if path not in files]
+        self.decisions[-1]["remove"] = stale
+        self.library = Library.of(
+            {p: text for p, text in self.library.files.items() if p not in stale} | files
+        )
         if proposal.has_trajectory:
             path = f"{into}/references/worked-example.md"
             self._decide("absorb", f"{proposal.source}:trajectory.md", "A worked example.", path=path)
@@ -102,17 +105,20 @@ class _Plan:
 
 def merge(prompt: Prompt) -> dict[str, Any]:
     target = next((found.attributes["client"] for found in sections(prompt.text, "target")), None)
-    proposals = [_proposal(found, target) for found in sections(prompt.text, "proposal")]
-    library = _library(inside(prompt.text, "library"))
+    library = _library(inside(prompt.text, "library"), Library())
+    proposals = [_proposal(found, target, library) for found in sections(prompt.text, "proposal")]
     plan = _Plan(library, library)
     for proposal in sorted(proposals, key=lambda p: (-p.reward, -p.checks, p.client)):
         for name, description in skillfile.descriptions(proposal.library).items():
             if family := family_about(description):
                 plan.weigh(proposal, name, family)
-    return {"decisions": plan.decisions, "memory": ""}
+    # It has weighed every rule, so it stands by a plan that is sent back for the other words that it loses.
+    objections = "\n".join(message["content"] for message in prompt.messages[2:] if message["role"] == "user")
+    lost = re.findall(r"^([^\s/]+/\S+): ", objections, re.MULTILINE)
+    return {"decisions": plan.decisions, "gives_up": sorted(set(lost)), "memory": ""}
 
 
-def _proposal(section: Section, target: str | None) -> _Proposal:
+def _proposal(section: Section, target: str | None, library: Library) -> _Proposal:
     at = section.attributes
     checks = 0.0 if at["checks_passed"] == "None" else float(at["checks_passed"])
     has_trajectory = f'"{at["source"]}:trajectory.md"' in section.text
@@ -122,11 +128,17 @@ def _proposal(section: Section, target: str | None) -> _Proposal:
         target in (None, at["client"]),
         float(at["reward"]),
         checks,
-        _library(section.text),
+        _library(section.text, library),
         has_trajectory,
     )
 
 
-def _library(text: str) -> Library:
-    files = {found.attributes["source"].partition(":")[2]: found.text for found in sections(text, "file")}
-    return Library.of({path: text for path, text in files.items() if "/" in path})
+def _library(text: str, library: Library) -> Library:
+    files = {found.attributes["source"].partition(":")[2]: found for found in sections(text, "file")}
+    return Library.of(
+        {
+            path: library.files[path] if "same_as" in found.attributes else found.text
+            for path, found in files.items()
+            if "/" in path
+        }
+    )
