@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fedskill.protocol import skillfile
-from fedskill.protocol.skills import Library
+from fedskill.protocol.skills import Library, skill_of
 from fedskill.simulated import notes
 from fedskill.simulated.prompt import Prompt, Section, family_about, inside, sections
 from tasks_manifest.kit.spec import Family
@@ -116,6 +116,33 @@ def merge(prompt: Prompt) -> dict[str, Any]:
     objections = "\n".join(message["content"] for message in prompt.messages[2:] if message["role"] == "user")
     lost = re.findall(r"^([^\s/]+/\S+): ", objections, re.MULTILINE)
     return {"decisions": plan.decisions, "gives_up": sorted(set(lost)), "memory": ""}
+
+
+def itemise(prompt: Prompt) -> dict[str, Any]:
+    """It knows a rule and a contradiction exactly as it does in a merge, and rewords nothing."""
+    passages = sections(prompt.text, "passage")
+    families = {family_about(skill_of(found.attributes["file"]).replace("-", " ")) for found in passages}
+
+    def rules(section: Section) -> list[notes.Known]:
+        return [one.rule for family in families if family for one in notes.read(family, section.text)]
+
+    ids = {rule: found.attributes["id"] for found in sections(prompt.text, "lesson") for rule in rules(found)}
+    stated: dict[notes.Known, list[str]] = {}
+    for found in passages:
+        for rule in rules(found):
+            ids.setdefault(rule, f"N{len(ids) + 1}")
+            stated.setdefault(rule, []).append(found.attributes["id"])
+
+    def rivals(rule: notes.Known) -> list[str]:
+        return [
+            name for other, name in ids.items() if other != rule and notes.matter(other) == notes.matter(rule)
+        ]
+
+    return {
+        "lessons": [
+            {"id": ids[r], "passages": named, "contradicts": rivals(r)} for r, named in stated.items()
+        ]
+    }
 
 
 def _proposal(section: Section, target: str | None, library: Library) -> _Proposal:
