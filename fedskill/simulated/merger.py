@@ -115,6 +115,7 @@ def merge(prompt: Prompt) -> dict[str, Any]:
     # It has weighed every rule, so it stands by a plan that is sent back for the other words that it loses.
     objections = "\n".join(message["content"] for message in prompt.messages[2:] if message["role"] == "user")
     lost = re.findall(r"^([^\s/]+/\S+): ", objections, re.MULTILINE)
+    lost += [decision["path"] for decision in plan.decisions if decision["source"].endswith(":trajectory.md")]
     return {"decisions": plan.decisions, "gives_up": sorted(set(lost)), "memory": ""}
 
 

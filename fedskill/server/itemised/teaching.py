@@ -70,7 +70,9 @@ class Teaching:
                 Held(lesson=lesson.id, key=key, round=self.ledger.round, placed=True)
                 for key in sorted({passage.key for passage in added} | brought)
             ]
-            self._decide("absorb", lesson, author, f"{len(self.ledger.supporters(lesson))} client(s) support it")
+            self._decide(
+                "absorb", lesson, author, f"{len(self.ledger.supporters(lesson))} client(s) support it"
+            )
 
     def _authors(self, lesson: Lesson, objections: dict[str, str]) -> list[str]:
         """Whose wording of it the client may be given."""
