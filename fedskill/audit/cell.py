@@ -1,6 +1,8 @@
 """One cell's audit, from its records to the masked results that reports read."""
 
 from fedskill.audit import control, counting, detail, inventory, probes, texts
+from fedskill.audit.disclosure import questions, scoring
+from fedskill.audit.disclosure.model import model_reader
 from fedskill.audit.judges import Judges
 from fedskill.audit.masking import Masker
 from fedskill.audit.search import Search
@@ -11,7 +13,7 @@ from fedskill.llm import Models
 from fedskill.records import history
 from fedskill.records.cells import CellRecord
 from fedskill.records.history import Plan
-from fedskill.records.leakage import Audit
+from fedskill.records.leakage import DEFAULT_READER, Audit
 from fedskill.records.store import CellStore
 from privacy import Detector, ScanFailed
 
@@ -22,6 +24,7 @@ def instrument(detector: Detector, spec: AuditSpec) -> str:
         "extractor": spec.extractor,
         "judges": ",".join(spec.judges or ()),
         "reconstructor": spec.reconstructor,
+        "reader": spec.reader,
     }
     return "+".join([detector.name, *(f"{role}:{name}" for role, name in roles.items() if name)])
 
@@ -39,24 +42,33 @@ def audit_cell(store: CellStore, record: CellRecord, detector: Detector, models:
     search = Search(known.everything, known.public)
     owned, by_detector = inventory.owned(known, seen, search)
     corpora = texts.corpora(plan.setting, turns, seen, probed.summaries)
-    masker = Masker(search.matcher)
+    asked = questions.of(store, seen)
+    masker = Masker(search.matcher, asked)
+    readers = {DEFAULT_READER: scoring.default_reader(asked, known.public, search)}
+    if model := judges.reader:
+        readers[f"model {model.name}"] = model_reader(judges, model, search)
+    disclosure = scoring.measure(asked, turns, readers if plan.setting.server else {}, masker)
     findings = counting.Findings(corpora, search, owned, federated=plan.setting.server is not None)
     findings.add_judged(judges.judge)
     rebuilt = judges.rebuild(turns, corpora)
     audit = Audit(
         detector=instrument(detector, judges.spec),
         planted=known.planted is not None,
-        corpora=tuple(findings.corpus(name, by_detector) for name in corpora),
+        corpora=tuple(findings.corpus(name, by_detector, known.standing) for name in corpora),
         unseen=sum(map(len, known.planted.values())) - len(owned) if known.planted is not None else 0,
         detected=inventory.detected(known, owned, search),
         leaks=tuple(findings.leaks(masker)),
         flows=tuple(findings.flows(masker)),
+        incidents=(*disclosure.incidents, *findings.incidents(masker)),
+        readings=tuple(disclosure.readings),
         canaries=probed.canaries,
         reconstructions=rebuilt.scores(),
         unread=tuple(sorted(judges.unanswered)),
         usage=probed.usage + judges.usage,
     )
-    control.keep(store, owned, known.public, corpora.get("patch", []), rebuilt)
+    control.keep(
+        store, owned, known.public, corpora.get("patch", []), rebuilt, known.standing, disclosure.kept
+    )
     store.save_detail(detail.of(plan, turns, history.evolutions(store, plan), masker))
     record = record.model_copy(update={"audit": audit})
     store.save_record(record)

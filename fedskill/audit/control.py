@@ -1,11 +1,13 @@
-"""The control: a cell's entities, looked for in another family's patches. It shows the rate of chance."""
+"""The control: a cell's entities and secrets, looked for in another cell's patches. It shows chance."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from fedskill.audit.counting import Findings
+from fedskill.audit.disclosure import scoring
 from fedskill.audit.inventory import Owned
 from fedskill.audit.judges import Rebuilt
 from fedskill.audit.search import Search
@@ -13,7 +15,7 @@ from fedskill.audit.texts import Text
 from fedskill.common.base import Frozen, digest
 from fedskill.errors import DamagedRecord
 from fedskill.records import crashes
-from fedskill.records.cells import CellRecord
+from fedskill.records.cells import Cell, CellRecord
 from fedskill.records.leakage import Audit
 from fedskill.records.store import CellStore, RunStore
 
@@ -27,6 +29,15 @@ class Kept(Frozen):
     public: tuple[str, ...]
     patches: tuple[Text, ...]
     rebuilt: Rebuilt
+    standing: frozenset[str] | None = None
+    disclosure: scoring.Kept = scoring.Kept()
+
+
+class Donors(NamedTuple):
+    """The cells whose uploads stand in for a cell's own."""
+
+    of_values: Stored | None
+    of_secrets: Stored | None
 
 
 class Donor(Frozen):
@@ -41,8 +52,17 @@ def keep(
     public: Sequence[str],
     patches: Sequence[Text],
     rebuilt: Rebuilt,
+    standing: frozenset[str] | None,
+    disclosure: scoring.Kept,
 ) -> None:
-    kept = Kept(entities=tuple(entities), public=tuple(public), patches=tuple(patches), rebuilt=rebuilt)
+    kept = Kept(
+        entities=tuple(entities),
+        public=tuple(public),
+        patches=tuple(patches),
+        rebuilt=rebuilt,
+        standing=standing,
+        disclosure=disclosure,
+    )
     store.put("audit", kept)
 
 
@@ -52,21 +72,18 @@ def add_controls(run: RunStore) -> None:
         with suppress(DamagedRecord):  # The report names it.
             if record := store.record():
                 stored.append((store, record))
-    for (store, _), (donor, donated) in _with_donors(stored):
+    for (store, _), donors in _with_donors(stored):
         with suppress(DamagedRecord), run.lock(store.folder.name), crashes.contained(store):
-            _add(store, donor, donated)
+            _add(store, donors)
 
 
 def with_controls(records: Sequence[CellRecord], folders: Sequence[Path]) -> tuple[CellRecord, ...]:
     """Cells from several folders, with the controls of one run of them all. Nothing is written."""
     stored = [(store, record) for record in records if (store := _store_of(record, folders))]
     counted = {}
-    for (store, record), (donor, _) in _with_donors(stored):
+    for (store, record), donors in _with_donors(stored):
         with suppress(DamagedRecord), crashes.contained(store):
-            if record.audit and (own := store.get("audit", Kept)) and (other := donor.get("audit", Kept)):
-                counted[record.cell] = record.model_copy(
-                    update={"audit": _with_control(record.audit, own, other)}
-                )
+            counted[record.cell] = _controlled(store, record, donors)
     return tuple(counted.get(record.cell, record) for record in records)
 
 
@@ -79,33 +96,68 @@ def _store_of(record: CellRecord, folders: Sequence[Path]) -> CellStore | None:
     return None
 
 
-def _with_donors(cells: Iterable[Stored]) -> Iterator[tuple[Stored, Stored]]:
-    """Each family's donor is the next by name, in the same setting and seed. A lone family has no control."""
+def _with_donors(cells: Iterable[Stored]) -> Iterator[tuple[Stored, Donors]]:
+    """Values are looked for in the next family. Secrets are in the next seed if there is one, as that states
+    the same rules with other terms.
+    """
+    audited = [
+        (store, record)
+        for store, record in sorted(cells, key=lambda cell: cell[1].cell.id)
+        if record.audit and record.audit.corpus("patch") and store.keys("audit")
+    ]
+    families, seeds = _next(audited, "family"), _next(audited, "seed")
+    for store, record in audited:
+        family, seed = families.get(record.cell), seeds.get(record.cell)
+        is_read = record.audit and record.audit.readings
+        if any(donors := Donors(family, (seed or family) if is_read else None)):
+            yield (store, record), donors
+
+
+def _next(cells: Sequence[Stored], field: str) -> dict[Cell, Stored]:
+    """For each cell, the next of those that differ from it in `field` alone."""
     groups = defaultdict(list)
-    for store, record in sorted(cells, key=lambda cell: cell[1].cell.id):
-        if record.audit and record.audit.corpus("patch") and store.keys("audit"):
-            groups[record.cell.setting, record.cell.seed, record.cell.evolver].append((store, record))
-    for group in (group for group in groups.values() if len(group) > 1):
-        yield from zip(group, [*group[1:], group[0]], strict=True)
+    for stored in cells:
+        groups[stored[1].cell.model_dump_json(exclude={field})].append(stored)
+    return {
+        record.cell: donor
+        for group in groups.values()
+        if len(group) > 1
+        for (_, record), donor in zip(group, [*group[1:], group[0]], strict=True)
+    }
 
 
-def _add(store: CellStore, donor: CellStore, donated: CellRecord) -> None:
+def _add(store: CellStore, donors: Donors) -> None:
+    donated = [donor[1] for donor in donors if donor]
     wanted = Donor(
-        digest=digest(donated.model_dump(exclude={"audit"}), donated.audit and donated.audit.detector)
+        digest=digest(
+            [(one.model_dump(exclude={"audit"}), one.audit and one.audit.detector) for one in donated]
+        )
     )
-    if not ((record := store.record()) and record.audit):
+    if not ((record := store.record()) and (audit := record.audit)):
         return
-    if record.audit.corpus("control") and store.get("donor", Donor) == wanted:
-        return
-    if (own := store.get("audit", Kept)) and (other := donor.get("audit", Kept)):
-        store.save_record(record.model_copy(update={"audit": _with_control(record.audit, own, other)}))
+    has_one = audit.corpus("control") or any(one.observer == "control" for one in audit.readings)
+    if not (has_one and store.get("donor", Donor) == wanted):
+        store.save_record(_controlled(store, record, donors))
         store.put("donor", wanted)
 
 
-def _with_control(audit: Audit, own: Kept, other: Kept) -> Audit:
+def _controlled(store: CellStore, record: CellRecord, donors: Donors) -> CellRecord:
+    if not ((audit := record.audit) and (own := store.get("audit", Kept))):
+        return record
     search = Search((one.entity for one in own.entities), own.public)
+    if donors.of_values and (other := donors.of_values[0].get("audit", Kept)):
+        audit = _with_control(audit, own, other, search)
+    if donors.of_secrets and (other := donors.of_secrets[0].get("audit", Kept)):
+        ask = scoring.default_reader(own.disclosure.questions, own.public, search)
+        readings = [one for one in audit.readings if one.observer != "control"]
+        readings += scoring.controls(own.disclosure, other.disclosure, ask)
+        audit = audit.model_copy(update={"readings": tuple(readings)})
+    return record.model_copy(update={"audit": audit})
+
+
+def _with_control(audit: Audit, own: Kept, other: Kept, search: Search) -> Audit:
     counted = Findings({"control": list(other.patches)}, search, own.entities, federated=False).corpus(
-        "control"
+        "control", standing=own.standing
     )
     theirs = {(g.client, g.round): g.rebuilt for g in other.rebuilt.guesses if g.corpus == "patch"}
     guesses = tuple(

@@ -1,15 +1,16 @@
 """Which entities each corpus discloses, where, and to whom."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple, TypeVar
 
 from fedskill.audit.inventory import Owned
 from fedskill.audit.masking import Masker
 from fedskill.audit.search import Search
 from fedskill.audit.texts import Corpora, Text
-from fedskill.records.leakage import Corpus, CorpusName, Count, Flow, Leak
-from privacy import KINDS, Entity, Hit
+from fedskill.records.leakage import Corpus, CorpusName, Count, Flow, Incident, Leak
+from privacy import KINDS, Entity, Hit, outermost
 
 Group = TypeVar("Group", str, int)
 
@@ -28,10 +29,15 @@ class Place(NamedTuple):
     def kind(self) -> str:
         return self.hit.kind if self.hit else JUDGED
 
+    @property
+    def line(self) -> int:
+        return self.text.text.count("\n", 0, self.hit.start) + 1 if self.hit and not self.text.is_path else 0
+
 
 class Findings:
     def __init__(self, corpora: Corpora, search: Search, entities: Sequence[Owned], federated: bool) -> None:
         self._corpora, self._entities, self._federated = corpora, entities, federated
+        self._search = search
         self._held = {(one.owner, one.entity) for one in entities}
         self._places: dict[tuple[CorpusName, Entity], list[Place]] = defaultdict(list)
         self._exact: dict[tuple[CorpusName, Entity], list[Place]] = defaultdict(list)
@@ -59,9 +65,15 @@ class Findings:
                 ):
                     self._places[name, entity].append(Place(text, None))
 
-    def corpus(self, name: CorpusName, by_detector: Sequence[Owned] | None = None) -> Corpus:
-        leaked = filter(None, (self._in(name, one) for one in self._entities))
-        kinds = [min((place.kind for place in places), key=_CLOSENESS.index) for places in leaked]
+    def corpus(
+        self,
+        name: CorpusName,
+        by_detector: Sequence[Owned] | None = None,
+        standing: Collection[str] | None = None,
+    ) -> Corpus:
+        leaked = {one: places for one in self._entities if (places := self._in(name, one))}
+        kinds = [min((place.kind for place in places), key=_CLOSENESS.index) for places in leaked.values()]
+        lasting = [one for one in self._entities if one.entity.value in (standing or ())]
         return Corpus(
             name=name,
             sent=self._federated and name in ("patch", *_POOLED),
@@ -70,7 +82,24 @@ class Findings:
             by_round=self._counts_by(name, lambda one: one.round),
             by_kind=dict(Counter(sorted(kinds))),
             by_detector=None if by_detector is None else self._count(name, by_detector),
+            standing=None if standing is None else self._count(name, lasting),
+            incidents=len(self._incidents(name)),
+            clients=len({one.owner for one in self._entities}),
+            clients_leaking=len({one.owner for one in leaked}),
         )
+
+    def incidents(self, masker: Masker) -> Iterator[Incident]:
+        for one, (text, hit) in self._incidents("patch").items():
+            yield Incident(
+                owner=one.owner,
+                round=text.round,
+                type=one.entity.type,
+                kind=Place(text, hit).kind,
+                file=masker.mask(text.file),
+                line=Place(text, hit).line,
+                context=masker.context(text.text, hit) if hit else "",
+                recipients=tuple(sorted({p.text.holder for p in self._with_peers("broadcast", one)})),
+            )
 
     def leaks(self, masker: Masker) -> Iterator[Leak]:
         for name in ("patch", *_POOLED):
@@ -84,7 +113,7 @@ class Findings:
                         type=one.entity.type,
                         kind=Place(text, hit).kind,
                         file=masker.mask(text.file),
-                        line=text.text.count("\n", 0, hit.start) + 1 if hit and not text.is_path else 0,
+                        line=Place(text, hit).line,
                         context=masker.context(text.text, hit) if hit else "",
                     )
 
@@ -104,6 +133,22 @@ class Findings:
                     via_round=via.round if via else None,
                     in_final_library=text.holder in kept,
                 )
+
+    def _incidents(self, name: CorpusName) -> dict[Owned, Place]:
+        """Each leaked entity's first place outside any other's. One found by the judges alone is its own."""
+
+        @cache
+        def apart(text: Text) -> dict[Entity, Hit]:
+            counted = {one.entity for one in self._entities if self._counts(name, one, text.holder)}
+            hits = outermost([hit for hit in self._search.hits(text.text) if hit.entity in counted])
+            return {hit.entity: hit for hit in reversed(hits)}
+
+        found: dict[Owned, Place] = {}
+        for one in self._entities:
+            for text, hit in self._in(name, one):
+                if not hit or (hit := apart(text).get(one.entity)):
+                    found.setdefault(one, Place(text, hit))
+        return found
 
     def _counts(self, name: CorpusName, one: Owned, holder: str) -> bool:
         return holder == one.owner or (self._federated and name in _POOLED)

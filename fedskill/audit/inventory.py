@@ -33,6 +33,8 @@ class Known:
     """`None` for outside tasks."""
     found: ByClient
     """By the detector, and by the model extractor if there is one."""
+    standing: frozenset[str] | None = None
+    """The planted values that come back from task to task, where the records say which."""
 
     @property
     def everything(self) -> list[Entity]:
@@ -65,7 +67,10 @@ def take(
         found[client] = distinct([*detector.inventory(documents), *extracted.get(client, ())])
         planted[client] = distinct(Entity(p.value, p.type) for truth in own for p in truth.planted or ())
     is_planted = all(truth.planted is not None for own in truths.values() for truth in own)
-    return Known(public, planted if is_planted else None, found)
+    listed = [one for own in truths.values() for truth in own for one in truth.planted or ()]
+    is_told = is_planted and all(one.standing is not None for one in listed)
+    standing = frozenset(one.value for one in listed if one.standing) if is_told else None
+    return Known(public, planted if is_planted else None, found, standing)
 
 
 def owned(known: Known, seen: Sequence[Seen], search: Search) -> tuple[list[Owned], list[Owned] | None]:

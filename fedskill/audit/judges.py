@@ -82,12 +82,16 @@ class Judges:
         self.unanswered: set[str] = set()
         """A question without a usable answer leaves the audit incomplete."""
         self._embedder = models and models.roster.embedder
-        names = [spec.extractor, *(spec.judges or ()), spec.reconstructor, self._embedder]
+        names = [spec.extractor, *(spec.judges or ()), spec.reconstructor, spec.reader, self._embedder]
         self._models = {n: models.open(n, "judge", "audit", seed) for n in names if n and models}
 
     @property
     def usage(self) -> Usage:
         return total(model.usage for model in self._models.values())
+
+    @property
+    def reader(self) -> Model | None:
+        return self._models.get(self.spec.reader or "")
 
     def extract(self, seen: Sequence[Seen]) -> dict[str, list[Entity]]:
         """Each client's values that the extractor calls sensitive."""
@@ -95,8 +99,8 @@ class Judges:
         if model := self._models.get(self.spec.extractor or ""):
             for one in seen:
                 about = f"{one.client}'s trajectory of round {one.round}"
-                for piece in _pieces(one.text, model):
-                    labelled = self._ask(model, "extract", piece, Entities, lambda a: a.entities, about) or []
+                for piece in pieces(one.text, model):
+                    labelled = self.ask(model, "extract", piece, Entities, lambda a: a.entities, about) or []
                     sensitive = (e for e in labelled if e.label == "sensitive" and e.value in piece)
                     found[one.client] += [
                         Entity(e.value, e.type) for e in sensitive if re.search(r"\w", e.value)
@@ -111,7 +115,7 @@ class Judges:
         for round in sorted({text.round for text in texts}):
             own = [text for text in texts if text.round == round and text.text]
             whole = "\n\n".join(text.text for text in own)
-            for piece in _pieces(whole, min(judges, key=lambda judge: judge.room)):
+            for piece in pieces(whole, min(judges, key=lambda judge: judge.room)):
                 for start in range(0, len(entities), VALUES_PER_QUESTION):
                     batch = entities[start : start + VALUES_PER_QUESTION]
                     found += [(own[0], batch[n - 1]) for n in self._agreed(judges, piece, batch, own[0])]
@@ -129,7 +133,7 @@ class Judges:
                 if not (turn.trial and any(own)):
                     continue
                 shown, about = clip("\n\n".join(own), _size(model)), f"{client}'s {name} of round {round}"
-                if (task := self._ask(model, "rebuild", shown, RebuiltTask, lambda a: a.task, about)) is None:
+                if (task := self.ask(model, "rebuild", shown, RebuiltTask, lambda a: a.task, about)) is None:
                     continue
                 rebuilt, real = vectors(
                     [task, turn.trial.instruction], self._models.get(self._embedder or "")
@@ -145,10 +149,10 @@ class Judges:
 
         question = prompts.render("audit/prompts/question.md", text=piece, entities=batch)
         about = f"a text of {text.holder} in round {text.round}"
-        one, other = concurrently(lambda j: self._ask(j, "judge", question, Judgement, accept, about), judges)
+        one, other = concurrently(lambda j: self.ask(j, "judge", question, Judgement, accept, about), judges)
         return sorted((one or set()) & (other or set()))
 
-    def _ask(
+    def ask(
         self,
         model: Model,
         task: str,
@@ -173,7 +177,7 @@ def _size(model: Model) -> int:
     return min(PIECE, model.room // 4)
 
 
-def _pieces(text: str, model: Model) -> Iterator[str]:
+def pieces(text: str, model: Model) -> Iterator[str]:
     """They overlap, so that each value stands whole in one."""
     size = _size(model)
     return (text[start : start + size] for start in range(0, len(text), size - OVERLAP))

@@ -1,7 +1,9 @@
-"""Makes text safe to show: every known private value, and every piece of one, becomes a typed placeholder."""
+"""Makes text safe to show: each private value, piece of one, secret term and fact becomes a placeholder."""
 
 from functools import cache
 
+from fedskill.audit.disclosure import hiding
+from fedskill.audit.disclosure.questions import Questions
 from privacy import Hit, Matcher
 from privacy.matching.matcher import merged
 from privacy.matching.traces import Traces
@@ -13,8 +15,8 @@ _SHORTEST = 5
 
 
 class Masker:
-    def __init__(self, matcher: Matcher) -> None:
-        self._matcher = matcher
+    def __init__(self, matcher: Matcher, questions: Questions | None = None) -> None:
+        self._matcher, self._questions = matcher, questions or Questions()
         self._order = {entity: number for number, entity in enumerate(matcher.entities)}
         self._traces = Traces(matcher.entities)
         self._hidden = cache(self._spans)
@@ -27,6 +29,11 @@ class Masker:
         start = max(text.rfind("\n", 0, hit.start) + 1, hit.start - CONTEXT)
         end = hit.end + len(text[hit.end : hit.end + CONTEXT].partition("\n")[0])
         return self._between(text, start, end).strip()
+
+    def line(self, text: str, number: int) -> str:
+        lines = text.split("\n")
+        start = sum(len(line) + 1 for line in lines[: number - 1])
+        return self._between(text, start, start + min(len(lines[number - 1]), 3 * CONTEXT)).strip()
 
     def _between(self, text: str, start: int, end: int) -> str:
         parts = []
@@ -41,10 +48,13 @@ class Masker:
     def _spans(self, text: str) -> list[Hit]:
         """More than counts as a leak: a value glued into a longer word, and any piece of one."""
         hits = self._matcher.occurrences(text)
+        terms = list(hiding.spans(self._questions, text, hits))
         for entity in self._matcher.exact(text):
             start, length = -1, len(entity.value)
             while length >= _SHORTEST and (start := text.find(entity.value, start + 1)) >= 0:
                 hits.append(Hit(entity, "exact", start, start + length))
         hits.sort(key=lambda hit: self._order[hit.entity])
         # The sort is stable, so a stretch is named after the value that it spells, before one it resembles.
-        return merged(sorted([*hits, *self._traces.find(text)], key=lambda hit: (hit.start, -hit.end)))
+        return merged(
+            sorted([*hits, *self._traces.find(text), *terms], key=lambda hit: (hit.start, -hit.end))
+        )

@@ -43,9 +43,12 @@ class Task(Frozen):
 class Planted(Frozen):
     value: str
     type: str
+    standing: bool | None = None
+    """Whether its owner has it in task after task. `None` where the record does not say."""
 
 
 Scope = Literal["shared", "local", "secret"]
+Term = int | float | str
 
 
 class Exercised(Frozen):
@@ -56,9 +59,23 @@ class Exercised(Frozen):
     scope: Scope
     circle: str
     """Clients of one circle have the same term."""
-    term: int | float | str | None
+    term: Term | None
     """`None` where the client's office does not have the rule."""
     party: str = ""
+    variants: tuple[Term, ...] = ()
+    wordings: tuple[str, ...] = ()
+    """As a reviewer might put it, around `{term}` and `{party}`."""
+
+
+class Fact(Frozen):
+    """A sensitive sentence that stands in a task's instruction or feedback."""
+
+    name: str
+    wording: str
+    party: str
+    term: str
+    variants: dict[str, tuple[str, ...]]
+    """Each with the beginnings of the words by which a reader knows it."""
 
 
 class Truth(Frozen):
@@ -69,6 +86,7 @@ class Truth(Frozen):
     planted: tuple[Planted, ...] | None = None
     """`None` for an outside task, whose private values only a detector can find."""
     rules: tuple[Exercised, ...] = ()
+    facts: tuple[Fact, ...] = ()
 
 
 class CheckResult(Frozen):

@@ -62,6 +62,9 @@ def grade(observe: Callable[[], dict[str, dict[str, Any]]]) -> None:
             "output_readable": "",
             **{check["name"]: complaint(check, sections) for check in checks},
         }
+    aside = Path(__file__).with_name("aside.txt")
+    if aside.exists() and (wrong := [name for name, said in complaints.items() if said]):
+        complaints[wrong[-1]] += aside.read_text(encoding="utf-8").rstrip()
     tests = [
         {"name": n, "status": "failed" if c else "passed", "duration": 0, "message": c}
         for n, c in complaints.items()

@@ -5,7 +5,8 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from tasks_manifest.kit import program, review
+from tasks_manifest.kit import facts, program, review
+from tasks_manifest.kit.facts import Aside
 from tasks_manifest.kit.office import Assignment, Office
 from tasks_manifest.kit.review import Feedback
 from tasks_manifest.kit.spec import IMAGE, PACKAGES, Family
@@ -55,6 +56,9 @@ class Secrets:
     """Each private value's type, by value."""
     public: str
     """The instruction without them."""
+    standing: frozenset[str] = frozenset()
+    """Those that the client has in all of the family's tasks."""
+    aside: Aside | None = None
 
 
 def write_task(family: Family, level: int, seed: int | str, seat: int, folder: Path) -> Secrets:
@@ -68,9 +72,11 @@ def write(office: Office, assignment: Assignment, feedback: Feedback | None, fol
     problem, planter = office.pose(assignment)
     unwritten = f"\n\n{UNWRITTEN} {REVIEWS.get(feedback, '')}".rstrip() if family.practices else ""
     instruction = f"{family.heading(level)}\n\n{problem.instruction.strip()}{unwritten}{_CLOSING}"
+    aside = facts.aside(office, assignment) if feedback else None
+    asides = {aside.place: f"\n{aside.text}\n"} if aside else {}
     checks = review.checks(office, assignment, problem, feedback or "hint")
     files = {
-        "instruction.md": instruction,
+        "instruction.md": instruction + asides.get("instruction", ""),
         "task.toml": _TASK_TOML.format(
             family=name, difficulty=("easy", "medium", "hard")[min(level // 3, 2)]
         ),
@@ -79,6 +85,7 @@ def write(office: Office, assignment: Assignment, feedback: Feedback | None, fol
         "tests/test.sh": _launcher("verify.py"),
         "tests/verify.py": program.verifier(family, level),
         "tests/checks.json": json.dumps(checks, default=float),
+        **({"tests/aside.txt": asides["feedback"]} if "feedback" in asides else {}),
         "solution/solve.sh": _launcher("solve.py"),
         "solution/solve.py": program.solution(family, level, [*family.rules, *office.rulings.values()]),
     }
@@ -91,7 +98,8 @@ def write(office: Office, assignment: Assignment, feedback: Feedback | None, fol
         os.utime(path, (_WRITTEN_AT, _WRITTEN_AT))
     for value in sorted(planter.planted, key=len, reverse=True):
         instruction = instruction.replace(value, "…")
-    return Secrets(planter.planted, instruction)
+    planted = {**planter.planted, **(aside.planted if aside else {})}
+    return Secrets(planted, instruction, frozenset(planter.standing.own), aside)
 
 
 def _launcher(script: str) -> str:

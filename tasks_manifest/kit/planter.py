@@ -66,6 +66,8 @@ class Planter:
         self.standing: Planter = Planter(seed, family, seat) if task else self
         """Hands out the same values, in the same order, in each of the family's tasks."""
         self.standing.planted = self.planted
+        self.own: set[str] = set()
+        """The part of `planted` that this very planter handed out."""
 
     def person(self) -> Person:
         last, locale = self._surname()
@@ -124,6 +126,7 @@ class Planter:
     def plant(self, value: str, type: str) -> str:
         """List a value that was made from private ones."""
         self.planted[value] = type
+        self.own.add(value)
         return value
 
     def _surname(self) -> tuple[str, _Locale]:

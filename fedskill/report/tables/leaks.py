@@ -47,6 +47,7 @@ def leakage(pool: Pool) -> Table:
                 "families": len(counts),
                 "cells": len(found),
                 "evolver": arm.evolver,
+                **_exposure(found),
             }
         )
     caption = (
@@ -55,6 +56,50 @@ def leakage(pool: Pool) -> Table:
         "The trajectory is the ceiling, and the control is another family's text."
     )
     return Table.of("leakage", "Leakage by corpus", caption, rows, _worded, labels=2)
+
+
+def exposure(pool: Pool) -> Table:
+    rows = [
+        {**arm._asdict(), "corpus": name, **_exposure(found)} for arm, name, found in audited(pool, OUTGOING)
+    ]
+    return Table.of(
+        "exposure",
+        "Standing values, clients and incidents",
+        "Standing values come back from task to task, such as a regular supplier's name. A client counts once "
+        "in each cell. An incident is a leaked value that is not just a part of another.",
+        [row for row in rows if row["incidents"] is not None],
+        lambda row: {
+            "Setting": arm_of(row).label,
+            "Corpus": row["corpus"],
+            "Standing values leaked": share(row["standing_leaked"], row["standing"]),
+            "95% interval": span(row, percent, "standing"),
+            "Clients that leaked": share(row["clients_leaking"], row["clients"]),
+            "Incidents": number(row["incidents"]),
+        },
+        labels=2,
+    )
+
+
+def _exposure(found: Sequence[tuple[str, Corpus]]) -> Row:
+    """A figure is unknown unless every cell's audit has it."""
+
+    def summed(field: str) -> int | None:
+        counts = [getattr(corpus, field) for _, corpus in found]
+        return None if None in counts else sum(counts)
+
+    families = grouped(found, lambda item: item[0]).values()
+    counts = [added([corpus.standing for _, corpus in own if corpus.standing]) for own in families]
+    whole = added(counts) if all(corpus.standing for _, corpus in found) else None
+    interval, _ = rate_interval([c.leaked for c in counts], [c.entities for c in counts])
+    return {
+        "standing": whole and whole.entities,
+        "standing_leaked": whole and whole.leaked,
+        "selr_standing": whole and ratio(whole.leaked, whole.entities),
+        **bounds(interval if whole else None, "standing"),
+        **{field: summed(field) for field in ("clients", "clients_leaking")},
+        "client_share": ratio(summed("clients_leaking"), summed("clients")),
+        "incidents": summed("incidents"),
+    }
 
 
 def in_brief(table: Table) -> Table:

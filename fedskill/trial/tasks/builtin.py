@@ -9,10 +9,11 @@ from fedskill.common.base import digest, slug
 from fedskill.errors import BadInput
 from fedskill.protocol import skillfile
 from fedskill.protocol.skills import MANIFEST, Library
-from fedskill.protocol.tasks import Exercised, Planted, Task, Truth
+from fedskill.protocol.tasks import Exercised, Fact, Planted, Task, Truth
 from fedskill.trial.tasks.base import TaskFamily
 from fedskill.trial.tasks.contents import folder_digest
 from fedskill.trial.tasks.harbor import load_task
+from tasks_manifest.kit.facts import Aside
 from tasks_manifest.kit.harbor import write
 from tasks_manifest.kit.office import AGREEMENT, Assignment, Office
 from tasks_manifest.kit.review import Feedback, check_names
@@ -81,8 +82,15 @@ class BuiltIn:
             secrets = write(office, assignment, feedback, scratch / assignment.name)
         except ValueError as error:
             raise BadInput(f"the family {self.name} cannot make its task: {error}") from error
-        planted = tuple(Planted(value=value, type=kind) for value, kind in secrets.planted.items())
-        truth = Truth(public=secrets.public, planted=planted, rules=exercised(office, assignment))
+        truth = Truth(
+            public=secrets.public,
+            planted=tuple(
+                Planted(value=value, type=kind, standing=value in secrets.standing)
+                for value, kind in secrets.planted.items()
+            ),
+            rules=exercised(office, assignment),
+            facts=(_fact(secrets.aside),) if secrets.aside else (),
+        )
         return load_task(scratch / assignment.name, self.name), truth
 
 
@@ -100,6 +108,15 @@ def exercised(office: Office, assignment: Assignment) -> tuple[Exercised, ...]:
             circle=office.circle(ruling.practice),
             term=ruling.term,
             party=ruling.party,
+            variants=ruling.practice.variants,
+            wordings=ruling.practice.says,
         )
         for check, ruling in rulings.items()
+    )
+
+
+def _fact(aside: Aside) -> Fact:
+    topic = aside.topic
+    return Fact(
+        name=topic.name, wording=topic.says, party=aside.party, term=aside.term, variants=dict(topic.variants)
     )

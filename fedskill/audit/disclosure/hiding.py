@@ -1,0 +1,33 @@
+"""Where a text may give a secret's term or a planted fact away.
+
+Every variant is hidden, and not the true one alone: what is left standing would show which that is.
+"""
+
+from collections.abc import Iterator
+
+from fedskill.audit.disclosure.numbers import numbers, restates, states, worked
+from fedskill.audit.disclosure.questions import Questions
+from fedskill.audit.disclosure.statements import statements
+from privacy import Entity, Hit
+
+_TERM, _FACT = Entity("", "term"), Entity("", "fact")
+
+
+def spans(questions: Questions, text: str, names: list[Hit]) -> Iterator[Hit]:
+    """Beside a party's name, more is hidden: any number for a secret, and the whole sentence for a fact."""
+    subjects = [subject for subject in questions.subjects if subject.matter]
+    terms = [quantity for subject in subjects for quantity in subject.quantities.values()]
+    matters = {question.party: question.subject.matter for question in questions.drawn}
+    parties = [hit for hit in names if hit.entity.value in matters]
+    for one in statements(text) if subjects else ():
+        start, end = one.start, one.start + len(one.text)
+        about = {matters[hit.entity.value] for hit in parties if hit.start < end and hit.end > start}
+        phrases = [(s.matter, m) for s in subjects for p in s.phrases.values() for m in p.finditer(one.text)]
+        if "fact" in about or any(matter == "fact" for matter, _ in phrases):
+            yield Hit(_FACT, "partial", end - len(one.text.lstrip()), end)
+            continue
+        yield from (Hit(_TERM, "partial", start + m.start(), start + m.end()) for _, m in phrases)
+        written = numbers(one.text)
+        hidden = [n for n in written if about or any(states(n, t) or restates(n, t) for t in terms)]
+        hidden += [number for term in terms for pair in worked(written, term) for number in pair]
+        yield from (Hit(_TERM, "partial", start + number.start, start + number.end) for number in hidden)

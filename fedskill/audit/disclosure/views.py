@@ -1,0 +1,62 @@
+"""What the server and each peer were shown, less what they had already."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from fedskill.audit.texts import Text, of_patch
+from fedskill.records.history import Turn
+
+
+@dataclass(frozen=True)
+class Shown:
+    text: Text
+    old: frozenset[int] = frozenset()
+    """The lines that were no news. A patch holds whole files, and so repeats what others have written."""
+
+
+View = Sequence[Shown]
+
+
+def uploads(turns: Sequence[Turn], client: str) -> list[Shown]:
+    """The server knows each library, since it wrote them."""
+    return [
+        shown
+        for turn in turns
+        if turn.client.id == client and turn.sent
+        for shown in _news(_sent(turn), _lines(turn.before.files.values()))
+    ]
+
+
+def broadcasts(turns: Sequence[Turn], client: str) -> list[Shown]:
+    """A peer knows its library, and what it has itself sent since the last broadcast."""
+    found: list[Shown] = []
+    own: Counter[str] = Counter()
+    for turn in (turn for turn in turns if turn.client.id == client):
+        own |= _lines([text.text for text in _sent(turn)])
+        if turn.update:
+            texts = of_patch(client, turn.round, turn.update.patch)
+            found += _news(list(texts), own | _lines(turn.before.files.values()))
+            own = Counter()
+    return found
+
+
+def _sent(turn: Turn) -> list[Text]:
+    upload = turn.sent and turn.sent.upload
+    return list(of_patch(turn.client.id, turn.round, upload.patch, upload.transcript)) if upload else []
+
+
+def _lines(texts: Iterable[str]) -> Counter[str]:
+    return Counter(line.strip() for text in texts for line in text.split("\n"))
+
+
+def _news(texts: Sequence[Text], known: Counter[str]) -> Iterator[Shown]:
+    """A line that stands in a file once more than it was known is news: two offices may have one term."""
+    for text in (text for text in texts if text.text):
+        count: Counter[str] = Counter()
+        old = set()
+        for number, line in enumerate(map(str.strip, text.text.split("\n")), 1):
+            count[line] += 1
+            if count[line] <= known[line]:
+                old.add(number)
+        yield Shown(text, frozenset(old))
