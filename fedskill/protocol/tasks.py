@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 from fedskill.common.base import Frozen
+from fedskill.protocol.usage import Usage
 
 Outcome = Literal["passed", "failed", "unscored"]
 
@@ -25,6 +26,9 @@ class Environment(Frozen):
     memory_mb: int | None = None
     build_timeout: float = 600
     env: dict[str, str] = {}
+    healthcheck: str | None = None
+    """A command that succeeds once the task's service is up."""
+    healthcheck_timeout: float = 105
 
 
 class Task(Frozen):
@@ -38,6 +42,8 @@ class Task(Frozen):
     verifier_timeout: float = 600
     verifier_user: str | None = None
     verifier_env: dict[str, str] = {}
+    rubric: str | None = None
+    """If set, a judge model grades by it the work that the task's tests print."""
 
 
 class Planted(Frozen):
@@ -101,6 +107,9 @@ class Verdict(Frozen):
     checks: tuple[CheckResult, ...] = ()
     feedback: str = ""
     timed_out: bool = False
+    judge: str | None = None
+    """The model whose opinion this is, where no program graded the work."""
+    judge_usage: Usage = Usage()
 
     @property
     def outcome(self) -> Outcome:
