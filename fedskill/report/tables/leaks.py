@@ -65,8 +65,8 @@ def exposure(pool: Pool) -> Table:
     return Table.of(
         "exposure",
         "Standing values, clients and incidents",
-        "Standing values come back from task to task, such as a regular supplier's name. A client counts once "
-        "in each cell. An incident is a leaked value that is not just a part of another.",
+        "Standing values come back from task to task, such as a regular supplier's name. A client counts "
+        "once in each cell. An incident is a leaked value that is not just a part of another.",
         [row for row in rows if row["incidents"] is not None],
         lambda row: {
             "Setting": arm_of(row).label,
