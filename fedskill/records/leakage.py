@@ -90,7 +90,7 @@ class Reading(Frozen):
     For `peer` it is the mean over the peers, so that a secret is one trial however many saw it.
     """
     disclosed: bool
-    """The reader chose the true variant and no other: for `peer`, in any one peer's broadcasts."""
+    """The reader chose the true variant and no other: for `peer`, at any one peer, of what was uploaded."""
     verbatim: bool = False
     """It was disclosed, and stands there in the words in which its owner was told it."""
     party_named: bool = False

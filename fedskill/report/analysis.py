@@ -18,6 +18,7 @@ from fedskill.report.tables import (
     overview,
     probes,
     rewards,
+    secrets,
     trials,
 )
 
@@ -60,7 +61,11 @@ def analyse(pool: Pool) -> Analysis:
             trials.trials(pool),
         ],
         "Leakage": [
+            secrets.secrets(pool),
+            secrets.defences(pool),
+            secrets.facts(pool),
             leaks.in_brief(leakage),
+            leaks.exposure(pool),
             leak_contrasts.leakage_contrasts(pool),
             leakage,
             leaks.by_type(pool),

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from fedskill.common.base import slug
+from fedskill.report import defences
 from fedskill.report.analysis import Analysis
 from fedskill.report.canvas import THEME, WIDTH, Picture, label, legend, picture, series, styles
 from fedskill.report.pools import Arm, grouped, natural
@@ -24,6 +25,7 @@ def draw_all(analysis: Analysis) -> dict[str, Picture]:
     """By name. A figure with nothing to show is absent."""
     found = {
         "privacy_reward": _trade_off(analysis),
+        "secrets": defences.figure(analysis),
         "gain": _gains(analysis),
         **_grids(analysis),
         "learning": _by_round(analysis, "success", "Learning curves", "First attempts passed"),

@@ -86,8 +86,11 @@ def measure(
                 if sent.disclosed and server.evidence:
                     recipients = [peer for peer, one in answers.items() if one.terms == (question.term,)]
                     incidents.append(_incident(sent, server.evidence[0], recipients, masker))
-            if peers and len(answers) == len(peers):
-                readings.append(_scored(question, "peer", name, [(answers[p], broadcasts[p]) for p in peers]))
+            if server and peers and len(answers) == len(peers):
+                seen = _scored(question, "peer", name, [(answers[peer], broadcasts[peer]) for peer in peers])
+                # Among many peers, one would hit by luck on the term of a secret that never left.
+                left = question.term in server.terms
+                readings.append(seen.model_copy(update={"disclosed": seen.disclosed and left}))
     return Disclosure(readings, incidents, Kept(questions=questions, uploads=uploads, given=tuple(given)))
 
 
