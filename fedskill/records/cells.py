@@ -141,6 +141,8 @@ class CellRecord(Frozen):
     """Why the cell stopped early or, in a complete one, why a later command added nothing."""
     baseline: str = BASELINE
     learns: bool = True
+    description: str = ""
+    """The setting's, as its file has it."""
     grid: str = ""
     """The file that made this setting, where it made several."""
     varied: dict[str, str] = {}
@@ -178,6 +180,8 @@ class ClientRound(Frozen):
     """What the client proposed, as a unified diff."""
     broadcast_diff: str = ""
     merge: Merge | None = None
+    library: dict[str, str | None] | None = None
+    """The files that differ from the round before, whole, with `None` for one that is gone."""
 
 
 class RoundDetail(Frozen):

@@ -90,6 +90,7 @@ def record(cell: Cell, plan: Plan, store: CellStore, error: FedskillError | None
         error=str(error or ""),
         baseline=plan.setting.baseline,
         learns=plan.setting.learn,
+        description=plan.setting.description,
         primed=bool(plan.setting.handbook or plan.setting.library.files),
         trials=tuple(trials),
         exam=tuple(
