@@ -37,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add, path = parser.add_argument, options.path
     paths: dict[str, Any] = {"type": path, "nargs": "+", "action": "extend", "default": [], "metavar": "PATH"}
     add("--tasks", type=path, metavar="DIR", help="a Harbor task, or a folder of them or of families")
-    add("--trajectories", **paths, help="ATIF files, or folders such as Harbor's jobs")
+    add("--trajectories", "--sessions", **paths, help="agent CLIs' logs or ATIF files, or folders of them")
     add("--evolver", default=DEFAULT_EVOLVER, metavar="NAME", help="default: reflect")
     add("--skills", type=path, metavar="DIR", help="start from these skills")
     add("--out", type=path, default="skills", metavar="DIR", help="where the skills go (default: skills)")

@@ -44,10 +44,12 @@ def files_in(folder: Path) -> Iterator[Path]:
             raise BadInput(f"{entry} is neither a file nor a real folder: put a copy in its place")
 
 
+def is_litter(name: str) -> bool:
+    return name.startswith(".") or name in _LITTER
+
+
 def _entries(folder: Path) -> list[Path]:
-    return sorted(
-        path for path in folder.iterdir() if not path.name.startswith(".") and path.name not in _LITTER
-    )
+    return sorted(path for path in folder.iterdir() if not is_litter(path.name))
 
 
 def _manifest(folder: Path) -> Path | None:
