@@ -18,7 +18,8 @@ _LINK = re.compile(
     re.I,
 )
 _SCRIPT = re.compile(
-    r"/scripts/|/(Makefile|Dockerfile)$|\.(py|sh|bash|zsh|fish|ps1|bat|cmd|[cm]?js|ts|rb|pl|php|r|lua|sql|exe|jar|ipynb)$",
+    r"/scripts/|/(Makefile|Dockerfile)$"
+    r"|\.(py|sh|bash|zsh|fish|ps1|bat|cmd|[cm]?js|ts|rb|pl|php|r|lua|sql|exe|jar|ipynb)$",
     re.I,
 )
 _FENCE = re.compile(r"\s*(```|~~~)")
