@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from pydantic import ValidationError
+
 from fedskill import server
 from fedskill.cli import teams
 from fedskill.config.setting import ServerSpec
@@ -19,6 +21,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     teams.add_exchange(parser)
     add = parser.add_argument
     add("--strategy", metavar="NAME", help=f"default: {replay.NAME}, or {ServerSpec().strategy} with --model")
+    add(
+        "--strategy-option",
+        type=_option,
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="repeatable",
+    )
     teams.add_model(parser, "for a strategy that needs one")
     add("--config", type=teams.path, metavar="FILE", help="the auditor's recognisers, deny and allow lists")
     add("--check", action="store_true", help="only check and audit the shares, and write nothing")
@@ -28,8 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     exchange, chosen = args.exchange.require(), teams.given(args, Options())
     strategy = args.strategy or (ServerSpec().strategy if args.model else replay.NAME)
-    if strategy != replay.NAME:
-        server.strategy(ServerSpec(strategy=strategy))
+    spec = _spec(strategy, dict(args.strategy_option))
     try:
         screen = Screen([], [], [], Detector(config=Path(args.config) if args.config else None))
         merging = Merging.of(exchange, screen.objections)
@@ -42,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
         return int(bool(shares.refused))
     opened = models.opened(chosen, exchange.folder, "") if args.model and strategy != replay.NAME else None
     outcomes, changed = merging.run(
-        strategy, args.model, opened and (lambda: opened.open(opened.roster.server, "server", "server", 0))
+        spec, args.model, opened and (lambda: opened.open(opened.roster.server, "server", "server", 0))
     )
     say(*(f"Merged {store.label(name)}." for name in merging.new))
     say(*(f"Removed {store.label(name)}, and what rests on it alone." for name in merging.gone))
@@ -58,3 +67,21 @@ def run(args: argparse.Namespace) -> int:
     if opened:
         models.close(opened)
     return int(bool(shares.refused))
+
+
+def _spec(strategy: str, options: dict[str, str]) -> ServerSpec:
+    try:
+        spec = ServerSpec.model_validate(options | {"strategy": strategy})
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise BadInput(f"--strategy-option {first['loc'][0]}: {first['msg']}") from None
+    if strategy != replay.NAME:
+        server.strategy(spec)
+    elif options:
+        raise BadInput(f"{strategy} has no options")
+    return spec
+
+
+def _option(text: str) -> tuple[str, str]:
+    name, value = text.split("=", 1)
+    return name.replace("-", "_"), value

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from fedskill.common import disk
+from fedskill.common.base import digest
+from fedskill.config.setting import ServerSpec
 from fedskill.errors import DamagedRecord
 from fedskill.exchange import replay, store
 from fedskill.exchange.records import Delivery, Ledger, Outcome, Share
@@ -41,10 +43,11 @@ class Merging:
         return [name for name in self.earlier.merged if name not in self.shares.live]
 
     def run(
-        self, strategy: str, model_name: str | None, model: Callable[[], Model] | None
+        self, spec: ServerSpec, model_name: str | None, model: Callable[[], Model] | None
     ) -> tuple[dict[str, Outcome], bool]:
         """Each update's file with what it holds, and whether any changed."""
-        earlier, shares = self.earlier, self.shares
+        earlier, shares, strategy = self.earlier, self.shares, spec.strategy
+        method = digest(spec.model_dump(), model_name)
         standing = (tuple(name for name in batch if name in shares.live) for batch in earlier.batches)
         batches = tuple(filter(None, (*standing, tuple(self.new))))
         known = tuple(sorted({*earlier.known, *shares.live, *shares.withdrawn}))
@@ -53,9 +56,9 @@ class Merging:
             outcomes = dict.fromkeys(map(store.update_of, shares.teams), common := replay.replay(shares.live))
             outcomes[store.EVERYONE] = common
         else:
-            strategic = Strategic(strategy, shares, model)
+            strategic = Strategic(spec, shares, model)
             # What a model wrote cannot be traced to a share, so after a withdrawal it starts again.
-            if not self.gone and (earlier.strategy, earlier.model) == (strategy, model_name):
+            if not self.gone and earlier.method == method:
                 ledger = earlier
             for batch in batches[len(ledger.batches) :]:
                 ledger = strategic.advanced(ledger, batch)
@@ -64,7 +67,7 @@ class Merging:
                 o.files == first.files for o in outcomes.values()
             ):
                 outcomes[store.EVERYONE] = first.model_copy(update={"conflicts": ()})
-        facts = {"strategy": strategy, "model": model_name, "batches": batches, "known": known}
+        facts = {"method": method, "batches": batches, "known": known}
         # The ledger comes first: after a kill, the updates follow from it with no model.
         changed = self.exchange.write(
             store.LEDGER, ledger.model_copy(update=facts | {"refused": shares.refused})

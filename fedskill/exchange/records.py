@@ -79,8 +79,8 @@ class Delivery(Record):
 class Ledger(Record):
     """The merge's own memory. All updates follow from it and the shares."""
 
-    strategy: str = ""
-    model: str | None = None
+    method: str = ""
+    """A digest of the strategy, its options and the model."""
     batches: tuple[tuple[str, ...], ...] = ()
     """The shares that each merge took."""
     known: tuple[str, ...] = ()

@@ -26,7 +26,8 @@ _FENCE = re.compile(r"\s*(```|~~~)")
 _INLINE = re.compile(r"!`[^`]+`|`(?:\./[^`]+|[\w./~$-]+ [^`]+)`")
 _PROGRAM = re.compile(
     r"^(?: {4}|\t)(?![\s*+-]|\d+[.)])|^\s*\$ |\|\s*(?:ba|z)?sh\b|"
-    r"\b(?:sudo|curl|wget|chmod|ssh|scp|npx|uvx|eval|rm -\w+|(?:pip3?|npm|apt(?:-get)?|brew) install|python3?|bash) \S"
+    r"\b(?:sudo|curl|wget|chmod|ssh|scp|npx|uvx|eval|rm -\w+|"
+    r"(?:pip3?|npm|apt(?:-get)?|brew) install|python3?|bash) \S"
 )
 _INERT_KEYS = re.compile(r"(?:name|description|license|compatibility|metadata):|\s|---|#|$")
 

@@ -1,32 +1,21 @@
 """Lets any strategy of the benchmark merge an exchange: shares become uploads, and libraries become files."""
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NoReturn, cast
+from typing import Literal, NoReturn, cast
 
 from fedskill import server
 from fedskill.config.setting import ServerSpec
 from fedskill.errors import BadInput
 from fedskill.exchange import threeway
-from fedskill.exchange.files import (
-    Edit,
-    File,
-    Tree,
-    bare,
-    by_skill,
-    clash,
-    is_manifest,
-    is_prose,
-    lines_of,
-    shareable,
-)
+from fedskill.exchange.files import Edit, File, Tree, by_skill, clash, is_manifest, shareable
 from fedskill.exchange.records import Conflict, Ledger, Outcome, Share
 from fedskill.exchange.replay import rebased
 from fedskill.exchange.store import Shares
 from fedskill.llm import Model
-from fedskill.protocol.merging import EVERYONE, Decision, Merge
+from fedskill.protocol.merging import EVERYONE, Decision, Merge, ServerState
 from fedskill.protocol.messages import Profile, Upload
 from fedskill.protocol.skills import MANIFEST, Change, Library, Patch, skill_of
 
@@ -40,7 +29,12 @@ def as_text(file: File) -> str:
 
 @dataclass
 class _NoModel:
+    """False to a strategy that can do without a model, and an error to one that cannot."""
+
     strategy: str
+
+    def __bool__(self) -> bool:
+        return False
 
     def __getattr__(self, name: str) -> NoReturn:
         raise BadInput(f"the strategy {self.strategy} needs a model: give --model")
@@ -48,7 +42,7 @@ class _NoModel:
 
 @dataclass
 class Strategic:
-    name: str
+    spec: ServerSpec
     shares: Shares
     model: Callable[[], Model] | None
 
@@ -62,11 +56,12 @@ class Strategic:
         libraries = {team: ledger.server.libraries.get(team, Library()) for team in clients}
         state = ledger.server.model_copy(update={"clients": clients, "libraries": libraries})
         offered = {name: self.shares.live[name] for name in batch}
-        uploads = [self._upload(share, clients[share.team], libraries) for share in offered.values()]
+        uploads = list(self._uploads(offered.values(), state))
         # The benchmark's cap suits one family of tasks, and would make the server delete teams' skills.
         skills = {skill_of(path) for share in self.shares.live.values() for path in share.edits}
-        spec = ServerSpec(strategy=self.name, peers=len(clients), max_skills=max(4, len(skills)))
-        model = self.model() if self.model else cast(Model, _NoModel(self.name))
+        roomy = {"peers": len(clients), "max_skills": max(self.spec.max_skills, len(skills))}
+        spec = ServerSpec.model_validate(roomy | self.spec.model_dump(exclude_unset=True))
+        model = self.model() if self.model else cast(Model, _NoModel(spec.strategy))
         evolution = server.strategy(spec).evolve(state, uploads, model)
         outcomes = {}
         for team in clients:
@@ -77,7 +72,7 @@ class Strategic:
             outcomes[team] = Outcome(
                 decisions=(*(one for one in earlier.decisions if one.source_round), *merge.decisions),
                 conflicts=(*earlier.conflicts, *_left_out(own, library, merge.decisions)),
-                notes=(f"The model's merge was replaced by reward_weighted: {merge.fallback}.",)
+                notes=(f"The strategy fell back on a merge without a model: {merge.fallback}.",)
                 * bool(merge.fallback),
             )
         return ledger.model_copy(update={"server": evolution.state, "outcomes": outcomes})
@@ -115,29 +110,29 @@ class Strategic:
         earlier = self._originals.get((path, None))
         return File(text.encode(), earlier.executable if earlier else text.startswith("#!"))
 
-    def _upload(self, share: Share, client: Profile, libraries: Mapping[str, Library]) -> Upload:
-        changes = []
-        for path, edit in share.edits.items():
-            if edit.after is None:
-                changes.append(Change(op="DELETE", path=path))
-            elif file := self._without_withdrawn(path, edit, libraries):
-                changes.append(Change(op="EDIT" if edit.before else "ADD", path=path, content=as_text(file)))
-        patch = Patch(changes=tuple(changes), summary=share.summary)
-        return Upload(client=client, round=share.number, reward=0, verified=False, patch=patch)
+    def _uploads(self, shares: Iterable[Share], state: ServerState) -> Iterator[Upload]:
+        """Each is made on the server's copy of its team's library, as in the benchmark.
 
-    def _without_withdrawn(self, path: str, edit: Edit, libraries: Mapping[str, Library]) -> File | None:
-        """An upload holds whole files, and so would bring back withdrawn lines that its team pulled."""
-        if not (self.shares.withdrawn or self.shares.refused) or not edit.before or edit.before.text is None:
-            return edit.after
-        standing = {"", *map(bare, lines_of(threeway.front_matter(path, edit.before)))}
-        standing.update(
-            line for one in self.shares.live.values() for e in one.edits.values() for line in e.written
-        )
-        standing.update(
-            bare(line) for one in libraries.values() for line in one.files.get(path, "").split("\n")
-        )
-        rest = edit.before.holding(line for line in lines_of(edit.before) if bare(line) in standing)
-        return rebased(path, edit, rest).file if rest == edit.before or is_prose(path) else None
+        A whole file would bring back withdrawn lines, and delete those that the team has yet to pull.
+        """
+        libraries = dict(state.libraries)
+        for share in shares:
+            library, changes = libraries[share.team], []
+            for path, edit in share.edits.items():
+                if edit.after is None:
+                    changes.append(Change(op="DELETE", path=path))
+                elif file := self._rebased(path, edit, library.files.get(path)):
+                    op: Literal["ADD", "EDIT"] = "EDIT" if path in library.files else "ADD"
+                    changes.append(Change(op=op, path=path, content=as_text(file)))
+            patch = Patch(changes=tuple(changes), summary=share.summary)
+            libraries[share.team] = library.apply(patch)
+            client = state.clients[share.team]
+            yield Upload(client=client, round=share.number, reward=0, verified=False, patch=patch)
+
+    def _rebased(self, path: str, edit: Edit, text: str | None) -> File | None:
+        if text is None:
+            return rebased(path, edit, None).file
+        return threeway.merge(path, edit.before, edit.after, self._file(path, text)).file
 
 
 def _left_out(own: Mapping[str, Share], library: Library, decisions: Sequence[Decision]) -> list[Conflict]:
@@ -152,7 +147,7 @@ def _left_out(own: Mapping[str, Share], library: Library, decisions: Sequence[De
                 for one in decisions
                 if one.source == share.team and one.source_round in (None, share.number)
             ]
-            about = [one for one in mine if one.path == path] or mine
+            about = [one for one in mine if one.path in (path, skill_of(path))] or mine
             if all(one.action == "drop" for one in about):
                 reason = f"the strategy did not take it: {about[0].reason if about else 'it gave no reason'}"
                 found.append(Conflict(share=name, path=path, reason=reason))
