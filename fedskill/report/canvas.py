@@ -1,6 +1,5 @@
-"""How every figure looks, and its two file formats."""
+"""How every figure looks and is laid out."""
 
-import io
 import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -9,14 +8,16 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.transforms import Bbox
 
+from fedskill.report.drawing import POINTS, Drawing, Recorder
 from fedskill.report.formats import plain
 from fedskill.report.pools import SETTING_ORDER, Arm
 
 THEME = {"ink": "#1c2430", "muted": "#5d6877", "line": "#dfe3e9", "card": "#ffffff"}
 """The page swaps these for its CSS variables of the same names, which is how figures follow dark mode."""
 WIDTH = 5.4
+_GAP, _LINE = 4, 15
 
 # Mid tones that hold on white and on near black, in the order of SETTING_ORDER.
 _COLOURS = ("#9a8f80", "#8a9a1f", "#77859a", "#2fa8c4", "#2f6fe0", "#9162e4", "#dd9413", "#14a06f", "#e0483e")
@@ -33,6 +34,9 @@ _STYLE: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,
+    "axes.titley": 1,
+    "xtick.bottom": False,
+    "ytick.left": False,
     "axes.axisbelow": True,
     "grid.color": THEME["line"],
     "grid.linewidth": 0.6,
@@ -53,6 +57,7 @@ class Picture:
     caption: str
     svg: str
     png: bytes
+    pdf: bytes
 
 
 def styles(arms: Iterable[Arm]) -> dict[Arm, dict[str, Any]]:
@@ -84,28 +89,44 @@ def label(text: str, width: int = 34) -> str:
 def legend(axes: Axes) -> None:
     """Below the plot, which keeps its height."""
     handles, names = axes.get_legend_handles_labels()
-    columns = 3 if max(map(len, names), default=0) <= 16 else 2
-    figure = axes.figure
-    assert isinstance(figure, Figure)
-    figure.set_figheight(figure.get_figheight() + 0.21 * -(-len(names) // columns))
-    figure.legend(handles, names, loc="outside lower center", ncols=columns, columnspacing=1.2)
+    longest = max(map(len, names), default=0)
+    columns = 3 if longest <= 16 else 2 if longest <= 28 else 1
+    axes.figure.legend(handles, names, loc="lower center", ncols=columns, columnspacing=1.2, borderaxespad=0)
 
 
 def picture(
     title: str, caption: str, draw: Callable[[Axes], None], height: float = 3.5, width: float = WIDTH
 ) -> Picture:
     with matplotlib.rc_context(), warnings.catch_warnings():
-        # A user's matplotlibrc must not change a report, and the SVG keeps text that the PNG's font lacks.
+        # A user's matplotlibrc must not change a report, and the SVG keeps text that the others' font lacks.
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(_STYLE)
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure(figsize=(width, height), layout="constrained")
-        figure.suptitle(label(title, 64), x=0.01, ha="left", fontsize=10.5, fontweight="bold")
-        draw(figure.add_subplot())
-        # Left to savefig, the layout would cost each format a second drawing.
-        ConstrainedLayoutEngine().execute(figure)
-        figure.set_layout_engine(None)
-        png, svg = io.BytesIO(), io.StringIO()
-        figure.savefig(png, format="png", dpi=160, metadata={"Software": None, "Title": plain(title)})
-        figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
-    return Picture(title, caption, svg.getvalue(), png.getvalue())
+        figure, recorder = Figure(figsize=(width, height), dpi=POINTS), Recorder()
+        axes = figure.add_subplot()
+        draw(axes)
+        _lay_out(figure, axes, title, recorder)
+        drawing = Drawing(figure, recorder)
+        return Picture(title, caption, drawing.svg(), drawing.png(), drawing.pdf(plain(title)))
+
+
+def _lay_out(figure: Figure, axes: Axes, title: str, recorder: Recorder) -> None:
+    """Makes room for the labels, in points. matplotlib's own layout costs as much as two drawings."""
+    (width, height), frame = figure.bbox.size, axes.get_window_extent().frozen()
+    across, down = (
+        Bbox.union([frame, *(text.get_window_extent(recorder) for text in axis.get_ticklabels())])
+        for axis in (axes.xaxis, axes.yaxis)
+    )
+    below, beside = frame.y0 - across.y0 + _GAP, frame.x0 - down.x0 + _GAP
+    keys = sum(key.get_window_extent(recorder).height for key in figure.legends)
+    overhang = frame.x0 - across.x0 + _GAP if axes.get_xticklabels()[0].get_rotation() else 0
+    left = max(beside + _LINE * bool(axes.get_ylabel()), overhang)
+    bottom, height = keys + below + _LINE * bool(axes.get_xlabel()), height + keys
+    wide, tall = width - left - _LINE, height - bottom - 2 * _LINE
+    figure.set_figheight(height / POINTS)
+    axes.set_position((left / width, bottom / height, wide / width, tall / height))
+    axes.xaxis.set_label_coords(0.5, -below / tall)
+    axes.yaxis.set_label_coords(-beside / wide, 0.5)
+    # The end of a title may say "simulated", so a long one is made smaller and never cut.
+    size = min(10.5, 1.6 * width / len(title))
+    figure.text(0.01, 1 - _GAP / height, plain(title), va="top", fontsize=size, fontweight="bold")
