@@ -28,7 +28,7 @@ def write(
     `compare` names pairs of settings to contrast, as `--compare=A:B` does. The verdict answers the first.
     `merged` completes the cells that are pooled from several folders, with what no one folder could count.
     """
-    # pandas and matplotlib take a second to import, which collecting tests should not pay.
+    # SciPy and matplotlib take a second to import, which collecting tests should not pay.
     from fedskill.report import analysis, output, pools, terminal
     from fedskill.report.compare import asked_of
 

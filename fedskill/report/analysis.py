@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from fedskill.common.base import slug
 from fedskill.report.pools import Pool
 from fedskill.report.table import Table
 from fedskill.report.tables import (
@@ -33,6 +34,11 @@ class Analysis:
     @cached_property
     def tables(self) -> dict[str, Table]:
         return {table.name: table for tables in self.sections.values() for table in tables}
+
+    @property
+    def prefix(self) -> str:
+        """Keeps apart the files, labels and addresses of pools that stand side by side."""
+        return f"{slug(self.pool.name)}-" if self.pool.name else ""
 
     def titled(self, title: str) -> str:
         """A title that stays true when its table or figure is copied out of the report."""

@@ -12,16 +12,26 @@ from matplotlib.transforms import Bbox
 
 from fedskill.report.drawing import POINTS, Drawing, Recorder
 from fedskill.report.formats import plain
-from fedskill.report.pools import SETTING_ORDER, Arm
+from fedskill.report.pools import Arm
 
 THEME = {"ink": "#1c2430", "muted": "#5d6877", "line": "#dfe3e9", "card": "#ffffff"}
-"""The page swaps these for its CSS variables of the same names, which is how figures follow dark mode."""
+"""The page overrides these with its CSS variables of the same names, so that figures follow dark mode."""
 WIDTH = 5.4
 _GAP, _LINE = 4, 15
 
-# Mid tones that hold on white and on near black, in the order of SETTING_ORDER.
-_COLOURS = ("#9a8f80", "#8a9a1f", "#77859a", "#2fa8c4", "#2f6fe0", "#9162e4", "#dd9413", "#14a06f", "#e0483e")
-_SPARE = ("#d75fa8", "#a9693a", "#5aa89a", "#b0a000")
+# Mid tones that hold on white and on near black.
+_COLOURS = {
+    "no_skills": "#9a8f80",
+    "fixed_skills": "#8a9a1f",
+    "self_evolve": "#77859a",
+    "homo_cc": "#2fa8c4",
+    "hetero_cc": "#2f6fe0",
+    "hetero_mixed": "#9162e4",
+    "global_library": "#dd9413",
+    "guarded": "#14a06f",
+    "raw_sharing": "#e0483e",
+}
+_SPARE = ("#d75fa8", "#a9693a", "#5aa89a", "#b0a000", "#6b62b8", "#f07c3e", "#4c8a3c", "#b8405e")
 _MARKERS = "XPsvoD^hp"
 _DASHES = ("solid", "dashed", "dotted", "dashdot")
 _STYLE: Any = {
@@ -63,13 +73,13 @@ class Picture:
 def styles(arms: Iterable[Arm]) -> dict[Arm, dict[str, Any]]:
     """A setting keeps its colour in every report. Shapes tell evolvers apart, or else repeat the colour."""
     arms = list(arms)
-    settings = list(dict.fromkeys([*SETTING_ORDER, *(arm.setting for arm in arms)]))
+    settings = list(dict.fromkeys([*_COLOURS, *(arm.setting for arm in arms)]))
     evolvers = list(dict.fromkeys(arm.evolver for arm in arms))
     found = {}
     for arm in arms:
         place, kind = settings.index(arm.setting), evolvers.index(arm.evolver)
         found[arm] = {
-            "color": _COLOURS[place] if place < len(_COLOURS) else _SPARE[place % len(_SPARE)],
+            "color": _COLOURS.get(arm.setting, _SPARE[(place - len(_COLOURS)) % len(_SPARE)]),
             "marker": _MARKERS[(place if len(evolvers) == 1 else 4 + kind) % len(_MARKERS)],
             "linestyle": _DASHES[kind % len(_DASHES)],
         }
@@ -78,17 +88,22 @@ def styles(arms: Iterable[Arm]) -> dict[Arm, dict[str, Any]]:
 
 def series(place: int) -> dict[str, Any]:
     """The look of one of several lines that are not settings."""
-    colours = (*_COLOURS[4:], *_SPARE)
+    colours = (*list(_COLOURS.values())[4:], *_SPARE)
     return {"color": colours[place % len(colours)], "marker": _MARKERS[(4 + place) % len(_MARKERS)]}
 
 
 def label(text: str, width: int = 34) -> str:
-    return plain(text if len(text) <= width else text[: width - 1] + "…")
+    """Cut in the middle, since the settings of a grid differ at the end."""
+    head = width // 2
+    return plain(text if len(text) <= width else f"{text[:head]}…{text[head + 1 - width :]}")
 
 
-def legend(axes: Axes) -> None:
-    """Below the plot, which keeps its height."""
+def legend(axes: Axes, main: Arm | None = None) -> None:
+    """Below the plot, which keeps its height. The main setting comes to the front, so that none hides it."""
     handles, names = axes.get_legend_handles_labels()
+    for handle, name in zip(handles, names, strict=True):
+        if main and name == label(main.label):
+            handle.set_zorder(10)
     longest = max(map(len, names), default=0)
     columns = 3 if longest <= 16 else 2 if longest <= 28 else 1
     axes.figure.legend(handles, names, loc="lower center", ncols=columns, columnspacing=1.2, borderaxespad=0)

@@ -44,9 +44,11 @@ def markdown(analyses: Sequence[Analysis]) -> str:
 def table_files(analyses: Sequence[Analysis]) -> dict[str, str]:
     files = csv_files(analyses)
     for name, copies in _by_name(analyses).items():
-        titled = [(table, analysis.titled(table.title)) for analysis, table in copies if table.shown]
-        for suffix, render in (("md", formats.markdown), ("tex", formats.latex)) if titled else ():
-            files[f"tables/{name}.{suffix}"] = "\n".join(render(table, title) for table, title in titled)
+        if shown := [(analysis, table) for analysis, table in copies if table.shown]:
+            files[f"tables/{name}.md"] = "\n".join(formats.markdown(t, a.titled(t.title)) for a, t in shown)
+            files[f"tables/{name}.tex"] = "\n".join(
+                formats.latex(t, a.titled(t.title), a.prefix + name) for a, t in shown
+            )
     return files
 
 

@@ -44,7 +44,7 @@ class Drawing(Artist):
         return self._saved("svg", dict.fromkeys(("Creator", "Date", "Format", "Type"))).decode()
 
     def pdf(self, title: str) -> bytes:
-        """Its text is outlines: publishers refuse Type 3 fonts, and embedding TrueType is five times as slow."""
+        """Its text is outlines: publishers refuse Type 3 fonts, and to embed TrueType is far slower."""
         return self._saved("pdf", {"Title": title} | dict.fromkeys(("Creator", "Producer", "CreationDate")))
 
     def png(self) -> bytes:

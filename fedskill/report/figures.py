@@ -13,7 +13,7 @@ from fedskill.report import defences
 from fedskill.report.analysis import Analysis
 from fedskill.report.canvas import THEME, WIDTH, Picture, label, legend, picture, series, styles
 from fedskill.report.pools import Arm, grouped, natural
-from fedskill.report.subject import subject
+from fedskill.report.subject import main_arm
 from fedskill.report.table import Row, arm_of
 from fedskill.report.tables.rewards import ALL, trials_of
 
@@ -75,12 +75,21 @@ def _trade_off(analysis: Analysis) -> Picture | None:
             axes.errorbar(
                 x, y, **bars, fmt="none", ecolor=look["color"], elinewidth=1.3, capsize=2.5, alpha=0.7
             )
-            axes.plot(x, y, **look, markersize=7.5, markeredgewidth=1.4, label=label(arm.label), zorder=3)
+            size = 7.5 if leak else 11  # A hollow point shows around one that lies on it.
+            axes.plot(
+                x,
+                y,
+                **look,
+                markersize=size,
+                markeredgewidth=1.4,
+                label=label(arm.label),
+                zorder=2.5 + bool(leak),
+            )
         _leakage_axis(axes, max((leak["ci_high"] for *_, leak in points if leak), default=0.0))
         axes.set_xlabel(f"Private values in {'uploads' if corpus == 'patch' else 'final libraries'} (SELR)")
         axes.set_ylabel("First attempts passed")
         axes.yaxis.set_major_formatter(lambda rate, _: f"{100 * rate:.3g}%")
-        legend(axes)
+        legend(axes, main_arm(analysis))
 
     caption = "Up and to the left is better. Bars are 95% intervals, and leakage has a square-root scale."
     if any(leak is None for *_, leak in points):
@@ -195,7 +204,7 @@ def _by_round(analysis: Analysis, column: str, title: str, axis: str) -> Picture
     if not rows:
         return None
     looks, top = styles(analysis.pool.arms), max(row[column] for row in rows)
-    shown = (about := subject(analysis)) and about.arm
+    shown = main_arm(analysis)
     ceilings = [
         row
         for row in rows
@@ -218,7 +227,7 @@ def _by_round(analysis: Analysis, column: str, title: str, axis: str) -> Picture
             _root_scale(axes.set_yscale)
             axes.set_yticks([0, *(tick for tick in _DECADES if top / 100 < tick <= top * 1.05)])
         axes.yaxis.set_major_formatter(PercentFormatter(1) if column == "success" else "{x:,.0f}")
-        legend(axes)
+        legend(axes, shown)
 
     caption = {
         "success": "Each round has its own task, so compare settings within a round.",

@@ -1,9 +1,11 @@
 """Tables as Markdown, LaTeX and CSV. In each, text from models and tasks stays text."""
 
+import io
+import math
 import re
 from collections.abc import Callable, Sequence
+from csv import writer
 
-import pandas as pd
 from tabulate import tabulate
 
 from fedskill.report.table import Row, Table
@@ -20,6 +22,8 @@ _LATEX = str.maketrans(
 
 def plain(text: str) -> str:
     """One line, without the control characters that a terminal would obey."""
+    if text.isprintable():
+        return text
     return "".join(character if character.isprintable() else " " for character in text)
 
 
@@ -44,7 +48,7 @@ def markdown(table: Table, title: str) -> str:
     return f"### {markdown_text(title)}\n\n{markdown_text(table.caption)}\n\n{grid}\n"
 
 
-def latex(table: Table, title: str) -> str:
+def latex(table: Table, title: str, label: str = "") -> str:
     """Floats that fit a page. They need the booktabs and graphicx packages."""
     head, *body = (re.sub(r"(?<= )-(?=\d)", "$-$", " & ".join(line)) for line in _lines(table, latex_text))
     lines = []
@@ -53,7 +57,8 @@ def latex(table: Table, title: str) -> str:
         lines += [
             r"\begin{table}",
             r"\centering\small",
-            rf"\caption{{{latex_text(caption)}}}",
+            rf"\caption{{{latex_text(caption)}}}"
+            + ("" if start else rf"\label{{tab:{label or table.name}}}"),
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{''.join(side[0] for side in table.sides)}}}",
             *(r"\toprule", rf"{head} \\", r"\midrule"),
@@ -63,20 +68,33 @@ def latex(table: Table, title: str) -> str:
     return "\n".join(lines)
 
 
+def latex_figure(name: str, title: str, caption: str) -> str:
+    lines = (
+        r"\begin{figure}",
+        r"\centering",
+        rf"\includegraphics[width=\linewidth]{{figures/{name}.pdf}}",
+        rf"\caption{{{latex_text(f'{title}. {caption}')}}}\label{{fig:{name}}}",
+        r"\end{figure}",
+    )
+    return "".join(f"{line}\n" for line in lines)
+
+
 def csv(rows: Sequence[Row], first: Sequence[str] = ()) -> str:
     """The columns in `first` lead, and stand even where there is no row. Unknown is an empty field."""
     columns = list(dict.fromkeys([*first, *(column for row in rows for column in row)]))
-    fields = [[_field(row.get(column)) for column in columns] for row in rows]
-    frame = pd.DataFrame(fields, columns=[_field(column) for column in columns], dtype=object)
-    return str(frame.to_csv(index=False, lineterminator="\n"))
+    text = io.StringIO()
+    lines = (columns, *([row.get(column) for column in columns] for row in rows))
+    writer(text, lineterminator="\n").writerows(map(_field, line) for line in lines)
+    return text.getvalue()
 
 
 def _field(value: object) -> object:
     if isinstance(value, float):
-        return float(f"{value:z.12g}")
+        return None if math.isnan(value) else float(f"{value:z.12g}")
     if isinstance(value, str):
         # A spreadsheet runs a field that starts like a formula, unless an apostrophe leads.
-        return re.sub(r"^(?=\s*[=+\-@])", "'", plain(value))
+        text = plain(value)
+        return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
     return value
 
 

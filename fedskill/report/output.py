@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fedskill.common import disk
 from fedskill.common.base import digest, slug
-from fedskill.report import documents, figures
+from fedskill.report import documents, figures, formats
 from fedskill.report.analysis import Analysis
 from fedskill.report.html import page
 
@@ -17,13 +17,13 @@ LISTING = ".report-files"
 def render(analyses: Sequence[Analysis]) -> dict[str, bytes]:
     texts = {"report.md": documents.markdown(analyses), **documents.table_files(analyses)}
     pictures = [figures.draw_all(analysis) for analysis in analyses]
-    texts["report.html"] = page.render(analyses, pictures)
     files = {}
     for analysis, own in zip(analyses, pictures, strict=True):
-        prefix = f"{slug(analysis.pool.name)}-" if analysis.pool.name else ""
-        for name, picture in own.items():
-            texts[f"figures/{prefix}{name}.svg"] = picture.svg
-            files[f"figures/{prefix}{name}.png"] = picture.png
+        for name, picture in ((analysis.prefix + name, picture) for name, picture in own.items()):
+            texts[f"figures/{name}.svg"] = picture.svg
+            texts[f"figures/{name}.tex"] = formats.latex_figure(name, picture.title, picture.caption)
+            files |= {f"figures/{name}.png": picture.png, f"figures/{name}.pdf": picture.pdf}
+    texts["report.html"] = page.render(analyses, pictures)
     return files | {name: text.encode(errors="replace") for name, text in texts.items()}
 
 

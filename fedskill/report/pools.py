@@ -22,10 +22,15 @@ SETTING_ORDER = (
     "hetero_cc",
     "hetero_mixed",
     "global_library",
+    "itemised",
+    "union",
     "guarded",
+    "single_party",
+    "rewrite",
     "raw_sharing",
     "alone_with_notes",
     "private_notes",
+    "pooled",
     "oracle",
 )
 

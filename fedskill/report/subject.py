@@ -43,7 +43,12 @@ def subject(analysis: Analysis) -> Subject | None:
     arm = max(
         pool.arms, key=lambda a: (pool.federates(a), a == PRIMARY, a.setting not in baselines), default=None
     )
-    return arm and Subject(arm, pool.baseline(arm), "")
+    return Subject(arm, pool.baseline(arm), "") if arm else None
+
+
+def main_arm(analysis: Analysis) -> Arm | None:
+    found = subject(analysis)
+    return found.arm if found else None
 
 
 def _best(rows: list[Row], why: str) -> Subject:

@@ -11,7 +11,7 @@ from fedskill.report.analysis import Analysis, side_by_side
 from fedskill.report.formats import plain
 from fedskill.report.pools import Arm
 from fedskill.report.provenance import provenance
-from fedskill.report.subject import subject
+from fedskill.report.subject import main_arm
 from fedskill.report.table import Table, Worded, arm_of
 from fedskill.report.tables import attainment, gains, health
 from fedskill.report.tables.rewards import ALL
@@ -45,7 +45,7 @@ def _main_tables(analysis: Analysis) -> Iterator[str]:
     tables, problems = analysis.tables, analysis.tables["problems"]
     evolvers = {arm.evolver for arm in analysis.pool.arms}
     leakage, more = tables["leakage_in_brief"], len(problems.shown) - PROBLEMS
-    arm = (found := subject(analysis)) and found.arm
+    arm = main_arm(analysis)
     asked = {
         f"{one.label} over {other}"
         for one, other in gains.named_contrasts(analysis.pool)
