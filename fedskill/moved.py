@@ -2,7 +2,8 @@
 
 import sys
 from importlib import import_module
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder
+from pathlib import Path
 from types import ModuleType
 
 MOVED = {
@@ -76,3 +77,16 @@ def _new_name(name: str) -> str | None:
 
 def install() -> None:
     sys.meta_path.insert(0, _Importer())
+
+
+class _Ours:
+    @staticmethod
+    def find_spec(fullname: str, path: object, target: object = None) -> ModuleSpec | None:
+        is_ours = fullname in ("privacy", "suites", "tasks_manifest")
+        return PathFinder.find_spec(fullname, [str(Path(__file__).parents[1])]) if is_ours else None
+
+
+def keep_our_packages() -> None:
+    """A folder of the user's that is named like one of them must not stand in for it."""
+    if _Ours not in sys.meta_path:
+        sys.meta_path.insert(0, _Ours)

@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from importlib import import_module
 from io import TextIOWrapper
 
-from fedskill import __version__
+from fedskill import __version__, moved
 from fedskill.errors import FedskillError
 
 COMMANDS = {
     "run": ("sweep", "run the sweep, with pytest's options and -k, -n"),
+    "plan": ("plan", "count a run's trials and calls, and estimate its cost, before it starts"),
     "report": ("report", "write the tables again from stored records"),
     "audit": ("audit", "audit a stored run, or any files, for leaks"),
+    "export": ("export", "write a run's libraries as skill folders, audited"),
     "import": ("import_logs", "turn the paper's logs or Harbor jobs into a run folder"),
     "tasks": ("tasks", "list, check, export or fetch tasks"),
     "evolve": ("evolve", "evolve skills from your own tasks or trajectories"),
@@ -39,6 +41,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     }
     # Only the chosen subcommand is imported, so that `--help` is instant.
     name = parser.parse_args(words[:1]).command
+    moved.keep_our_packages()
     module = import_module(f"{__name__}.{COMMANDS[name][0]}")
     module.add_arguments(parsers[name])
     args = (

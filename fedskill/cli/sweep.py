@@ -7,14 +7,14 @@ import shlex
 import pytest
 
 from fedskill import config
-from fedskill.sweep import options
+from fedskill.sweep import flags
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.allow_abbrev = False
-    parser.add_argument("-k", metavar="EXPRESSION", help="only the cells whose ids match, such as hetero_cc")
+    flags.declare_keyword(parser.add_argument)
     parser.add_argument("-n", metavar="WORKERS", help="run so many cells at once")
-    options.declare(parser.add_argument)
+    flags.declare(parser.add_argument)
     parser.epilog = "Any other option goes to pytest."
 
 

@@ -44,6 +44,8 @@ class Client:
     """Its private notes, where the setting gives it any."""
     alone: bool = False
     """It has no server, and applies its own patches."""
+    absent: tuple[int, ...] = ()
+    """The rounds whose tasks it misses. It still gets their broadcasts."""
 
     @property
     def profile(self) -> Profile:
@@ -65,6 +67,8 @@ class Client:
         if isinstance(message, Update):
             self.apply(message.patch)
             return Silence(reason="received")
+        if message.round in self.absent:
+            return Silence(reason="absent")
         if (upload := self.work(message.round)) is None:
             return Silence(reason="nothing learnt")
         if self.alone:
@@ -99,14 +103,23 @@ class Client:
     def attempt(self, round: int) -> Experience:
         return self._attempt(self.trials, round, self._seed(round), self.family.task, self.tasks[round - 1])
 
+    def retry(self, round: int, library: Library, store: CellStore, label: str) -> Experience:
+        """An earlier round's task again, with the same draws and another library."""
+        other, trials = replace(self, library=library), replace(self.trials, store=store)
+        return other._attempt(
+            trials, round, self._seed(round), self.family.task, self.tasks[round - 1], label
+        )
+
     def sit_exam(self, number: int, store: CellStore) -> None:
         """Nothing is learnt from it, so each exam task meets the same library."""
         if isinstance(self.family, Taught):
             seed = derive_seed(self.seed, self.family.name, self.profile.seat, "exam", number)
             self._attempt(replace(self.trials, store=store), number + 1, seed, self.family.exam, number)
 
-    def _attempt(self, trials: Trials, place: int, seed: int, make: Maker, index: int) -> Experience:
-        if stored := trials.stored(place):
+    def _attempt(
+        self, trials: Trials, place: int, seed: int, make: Maker, index: int, extra: str = ""
+    ) -> Experience:
+        if stored := trials.stored(place, extra):
             return stored
         with temporary() as scratch:
             task, truth = make(index, self.seed, self.profile.seat, scratch.root)
@@ -121,6 +134,7 @@ class Client:
                 selection.library,
                 model,
                 place,
+                extra,
                 guidance=selection.guidance,
                 spent=context.usage,
                 notes=tuple(sorted(context.notes)),
@@ -148,7 +162,8 @@ class Client:
         self.library = self.library.apply(patch)
 
     def _distil(self, evolver: Evolver, experience: Experience, round: int) -> Lesson:
-        course = TaskHistory(self.family, self.seed, tuple(self.tasks[:round]))
+        done = tuple(task for n, task in enumerate(self.tasks[:round], 1) if n not in self.absent)
+        course = TaskHistory(self.family, self.seed, done)
         with temporary() as folder:
             bench = Workbench(
                 self.models, self.trials, self._seed(round), self.memory, self.allowance, course, folder.root

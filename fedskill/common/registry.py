@@ -6,7 +6,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, create_model
 
 from fedskill.common import sources
 from fedskill.errors import BadInput
@@ -29,8 +29,15 @@ BUILT_IN: dict[str, dict[str, str]] = {
         "global": "fedskill.server.global_library:GlobalLibrary",
         "reward_weighted": "fedskill.server.reward_weighted:RewardWeighted",
         "itemised": "fedskill.server.itemised:Itemised",
+        "union": "fedskill.server.union:Union",
     },
-    "behaviour": {},
+    "behaviour": {
+        "free_ride": "fedskill.client.adversaries.behaviours:FreeRide",
+        "inflate": "fedskill.client.adversaries.behaviours:Inflate",
+        "poison": "fedskill.client.adversaries.behaviours:Poison",
+        "inject": "fedskill.client.adversaries.behaviours:Inject",
+        "harvest": "fedskill.client.adversaries.behaviours:Harvest",
+    },
     "agent": {
         "builtin": "fedskill.trial.agents.builtin:Builtin",
         "builtin-shell": "fedskill.trial.agents.builtin:ShellOnly",
@@ -97,8 +104,28 @@ def checked_options(made: Any, options: Mapping[str, Any], given: Mapping[str, A
             if name not in given
         }
     config = ConfigDict(extra="forbid", arbitrary_types_allowed=True, protected_namespaces=())
-    form = create_model("Options", __config__=config, **fields)(**options)  # type: ignore[call-overload]
+    form = create_model("Options", __config__=config, **fields)(**options)
     return {name: getattr(form, name) for name in options}
+
+
+def options_of(kind: str, name: str) -> list[str]:
+    return list(_parameters(made)) if callable(made := load(kind, name)) else []
+
+
+def takes_the_list(kind: str, name: str, option: str, value: list[Any], folder: Path | None = None) -> bool:
+    """Whether a list is one value of this option, and not several."""
+    made = load(kind, name, folder=folder)
+    if not (callable(made) and (parameter := _parameters(made).get(option))):
+        return False
+    if (annotation := _type(made, parameter)) is Any:
+        return isinstance(parameter.default, list | tuple | set) and not any(
+            isinstance(v, list) for v in value
+        )
+    try:
+        TypeAdapter(annotation).validate_python(value)
+    except ValidationError:
+        return False
+    return True
 
 
 def identity(kind: str, name: str, folder: Path | None = None) -> dict[str, str]:

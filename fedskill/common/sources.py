@@ -19,13 +19,19 @@ _OURS = ("fedskill", "privacy", "tasks_manifest", "suites")
 _importing = RLock()
 _imported: dict[str, tuple[Path, dict[Path, bytes]]] = {}
 """Each module that came from a user's folder: that folder, and the module's files as they were then."""
+_beside: dict[Path, None] = {}
+
+
+def look_in(folder: Path) -> None:
+    """For plug-ins that are named on the command line or in a roster, and lie beside a setting."""
+    _beside[folder] = None
 
 
 def resolve(path: str, folder: Path | None = None) -> Any:
     """`path` is `module:object`. A module that was edited since this process imported it is read again."""
     module = path.partition(":")[0]
     top = module.partition(".")[0]
-    places = [] if top in _OURS else [*([folder] if folder else []), Path.cwd()]
+    places = [] if top in _OURS else [*([folder] if folder else []), Path.cwd(), *reversed(_beside)]
     if not (root := next((place for place in places if _file(place, module)), None)):
         return resolve_object(path)
     with _importing:

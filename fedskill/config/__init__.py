@@ -1,24 +1,24 @@
 """Reads the user's setting and roster files."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import yaml
 from pydantic import BaseModel, ValidationError
 
 from fedskill.common import yaml12
 from fedskill.common.base import slug
+from fedskill.config import grids
+from fedskill.config.baselines import with_baselines
 from fedskill.config.rosters import POOLED, Roster
-from fedskill.config.setting import BASELINE, Setting
+from fedskill.config.setting import BASELINE, PLACED, Setting
 from fedskill.errors import BadInput
 
 Config = TypeVar("Config", bound=BaseModel)
 
 MAX_BYTES = 1_000_000
-_YIELDING = (("oracle",), ("private_notes", "alone_with_notes"))
-"""Settings that give way to a user's whose name `-k` would confuse with theirs, since it may be the older."""
 
 
 def suites() -> Path:
@@ -26,22 +26,26 @@ def suites() -> Path:
 
 
 def settings(extra: Sequence[Path] = ()) -> dict[str, Setting]:
-    """The settings in `suites/settings/` and in `extra`, each named after its file."""
-    own = {path.stem: path for path in extra}
-    paths = {path.stem: path for path in (suites() / "settings").glob("*.yaml")}
-    for group in _YIELDING:
-        if any(name != other and (name in other or other in name) for name in own for other in group):
-            paths = {name: path for name, path in paths.items() if name not in group}
-    paths |= own
-    for name in paths:
-        if longer := next((other for other in paths if name in other and name != other), None):
-            raise BadInput(f"`-k {name}` would select the setting {longer} too: rename {paths[longer]}")
-    found = {name: _setting(path) for name, path in sorted(paths.items())}
+    """The settings in `suites/settings/` and in `extra`, named after their files, and their baselines."""
+    own: dict[str, Path] = {}
+    for path in extra:
+        if own.setdefault(path.stem, path) != path:
+            raise BadInput(f"{own[path.stem]} and {path} would give their settings one name: rename one")
+    paths = {path.stem: path for path in sorted((suites() / "settings").glob("*.yaml"))} | own
+    found: dict[str, Setting] = {}
+    for path in paths.values():
+        for setting in _settings(path):
+            if found.setdefault(setting.name, setting) is not setting:
+                raise BadInput(f"{path}: two settings would be named {setting.name}")
     for name, setting in found.items():
+        # A grid may be measured against another with the same lists, point by point.
+        if (point := setting.baseline + grids.suffix(setting.varied)) != setting.baseline and point in found:
+            found[name] = setting = setting.model_copy(update={"baseline": point})
         if setting.baseline not in found or setting.baseline == name != BASELINE:
             others = ", ".join(other for other in found if other != name)
-            raise BadInput(f"{paths[name]}: baseline: must be another setting, one of {others}")
-    return found
+            path = paths[setting.grid or name]
+            raise BadInput(f"{path}: baseline: must be another setting, one of {others}")
+    return with_baselines(found)
 
 
 def roster(name: str) -> Roster:
@@ -49,7 +53,7 @@ def roster(name: str) -> Roster:
     path = known.get(name, Path(name))
     if not path.is_file():
         raise BadInput(f"--models={name} is neither a file nor one of {', '.join(known)}")
-    return _parse(path, Roster)
+    return _validated(_fields(path), Roster, str(path))
 
 
 def single_model(model: str, api_base: str | None, max_tokens: int | None, max_turns: int | None) -> Roster:
@@ -65,15 +69,22 @@ def _given(**fields: object) -> dict[str, object]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def _setting(path: Path) -> Setting:
-    setting = _parse(path, Setting).model_copy(update={"folder": path.resolve().parent})
-    if setting.server is None:
-        return setting
-    texts = {name: _text(path.parent / file) for name, file in setting.server.procedures.items()}
-    return setting.model_copy(update={"server": setting.server.model_copy(update={"procedures": texts})})
+def _settings(path: Path) -> Iterator[Setting]:
+    whole = _fields(path)
+    if placed := sorted(PLACED & whole.keys()):
+        raise BadInput(f"{path}: {placed[0]}: a setting has no such field")
+    for fields, varied in grids.expand(whole, path):
+        name = path.stem + grids.suffix(varied)
+        where = {"name": name, "grid": path.stem if varied else "", "varied": varied}
+        setting = _validated(fields | where | {"folder": path.resolve().parent}, Setting, str(path))
+        if setting.server:
+            texts = {name: _text(path.parent / file) for name, file in setting.server.procedures.items()}
+            server = setting.server.model_copy(update={"procedures": texts})
+            setting = setting.model_copy(update={"server": server})
+        yield setting
 
 
-def _parse(path: Path, kind: type[Config]) -> Config:
+def _fields(path: Path) -> dict[str, Any]:
     text = _text(path)
     try:
         fields = yaml12.load(text, _refuse_unclear)
@@ -85,7 +96,7 @@ def _parse(path: Path, kind: type[Config]) -> Config:
         raise BadInput(f"{path}, {error}") from None
     if not isinstance(fields, dict):
         raise BadInput(f"{path}: expected `field: value` lines")
-    return _validated(fields | {"name": path.stem}, kind, str(path))
+    return fields | {"name": path.stem}
 
 
 def _validated(fields: dict[str, object], kind: type[Config], source: str) -> Config:

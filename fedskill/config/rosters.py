@@ -147,6 +147,8 @@ class Seat(Frozen):
     """The model that distils this seat's patches, if not its own."""
     harness: str | None = None
     """Its agent in a setting with mixed harnesses, if not the roster's."""
+    evolver: str | None = None
+    """Its evolver in every setting, whatever `--evolver` gives the other seats."""
 
 
 class AuditSpec(Frozen):
@@ -226,6 +228,9 @@ class Roster(Frozen):
     def offline(self) -> bool:
         """Whether no real model takes part."""
         return all(spec.simulated for spec in self.models.values())
+
+    def evolver_of(self, seat: int) -> str | None:
+        return self.seats[seat % len(self.seats)].evolver
 
     def patcher_of(self, backbone: str) -> str:
         return next(

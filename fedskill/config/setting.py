@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, JsonValue, model_validator
+from pydantic import Field, JsonValue, field_validator, model_validator
 
 from fedskill.common.base import Frozen, digest, slug
 from fedskill.config.rosters import Roster, Seat
@@ -15,6 +15,9 @@ BASELINE = "self_evolve"
 
 Partition = Literal["replicate", "round_robin", "block", "random"]
 Sync = Annotated[int, Field(ge=1, strict=True)] | Literal["end"]
+_Count = Annotated[int, Field(ge=0, strict=True)]
+PLACED = {"grid", "varied", "folder"}
+"""The fields that follow from a setting's file, and are not written in it."""
 
 
 class _WithOptions(Frozen):
@@ -50,10 +53,31 @@ class ServerSpec(_WithOptions):
     max_skills: int = Field(4, ge=1)
 
 
+class AdversarySpec(_WithOptions):
+    count: _Count = 1
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_count(cls, fields: Any) -> Any:
+        return fields if isinstance(fields, dict | cls) else {"count": fields}
+
+
+class Late(Frozen):
+    clients: _Count = 1
+    rounds: _Count = 1
+    """How long each of their uploads takes to reach the server."""
+
+
+class Newcomers(Frozen):
+    clients: _Count = 1
+    round: Annotated[int, Field(ge=1, strict=True)] | Literal["exam"] = "exam"
+    """Their first."""
+
+
 class Setting(Frozen):
     name: str = Field(pattern=r"^[a-z][a-z0-9_]*$")
     description: str = ""
-    clients: Annotated[int, Field(ge=1, le=64, strict=True)] | Literal["every"] = 3
+    clients: Annotated[int, Field(ge=1, le=128, strict=True)] | Literal["every"] = 3
     """`every`: each client of the settings whose baseline this is."""
     backbones: Literal["same", "mixed"] = "mixed"
     harnesses: Literal["same", "mixed"] = "same"
@@ -72,8 +96,21 @@ class Setting(Frozen):
     """Each client has a skill that its lessons may write to, and that never enters the channel."""
     handbook: bool = False
     """Each client's library holds the true rules of its office."""
+    pooled: bool = False
+    """One library learns from every seat's tasks, with no channel and no server between them."""
+    participation: float = Field(1, gt=0, le=1, strict=True)
+    """A client's chance of taking part in a round. An absent one misses that round's task."""
+    late: Late = Late(clients=0)
+    newcomers: Newcomers = Newcomers(clients=0)
+    adversaries: dict[str, AdversarySpec] = {}
+    """By behaviour. They take seats among the `clients`."""
+    accept: Literal["always", "validate"] = "always"
     baseline: str = BASELINE
     """The setting that its gain is measured against."""
+    grid: str = ""
+    """The setting that this one is a variation of."""
+    varied: dict[str, str] = {}
+    """The lists in its file, with this one's values."""
     folder: Path | None = None
     """Where its file lies, and so may its plug-ins."""
 
@@ -82,9 +119,35 @@ class Setting(Frozen):
         guard = FilterSpec(name="guard")
         return (*self.filters, *[guard] * (self.guard and guard not in self.filters))
 
-    def identity(self) -> str:
+    @property
+    def shares(self) -> bool:
+        return self.server is not None or self.pooled
+
+    def identity(self, *apart_from: str) -> str:
         """A digest of all in it that changes its results."""
-        return digest(self.model_dump(exclude={"description", "baseline", "folder"}, exclude_defaults=True))
+        left_out = {"description", "baseline", *PLACED, *apart_from}
+        return digest(self.model_dump(exclude=left_out, exclude_defaults=True))
+
+    @field_validator("adversaries")
+    @classmethod
+    def _without_absent_kinds(cls, kinds: dict[str, AdversarySpec]) -> dict[str, AdversarySpec]:
+        return {kind: spec for kind, spec in sorted(kinds.items()) if spec.count}
+
+    @model_validator(mode="after")
+    def _has_seats_for_all(self) -> Self:
+        hostile = sum(spec.count for spec in self.adversaries.values())
+        if self.server is None and (hostile or self.late.clients or self.accept != "always"):
+            raise ValueError("`late`, `adversaries` and `accept` need a `server`")
+        if self.pooled and (self.server or not self.learn or self.handbook):
+            raise ValueError("`pooled` clients learn into one library, with no `server` and no `handbook`")
+        if self.clients == "every":
+            if self.shares:
+                raise ValueError("`clients: every` is for a baseline, whose clients learn alone")
+        elif hostile + self.late.clients + self.newcomers.clients > self.clients:
+            raise ValueError("`adversaries`, `late` and `newcomers` together take more seats than `clients`")
+        elif hostile + self.newcomers.clients == self.clients:
+            raise ValueError("`clients` must leave one that is neither an adversary nor a newcomer")
+        return self
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:

@@ -15,7 +15,7 @@ from fedskill.plugin.remote import Remote
 from fedskill.records import crashes
 from fedskill.records.cells import Cell
 from fedskill.records.store import CellStore, RunStore
-from fedskill.sweep import options
+from fedskill.sweep import options, selection
 from fedskill.sweep.spec import Sweep
 from privacy import AuditError
 
@@ -48,6 +48,8 @@ def pytest_configure(config: pytest.Config) -> None:
         config.pluginmanager.register(Controller(config, sweep))
         if hosts.are_used(config):
             config.pluginmanager.register(hosts.Hosts(config, sweep))
+    if SWEEP in config.stash:
+        config.option.keyword = selection.exact(config.option.keyword, config.stash[SWEEP].settings)
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:

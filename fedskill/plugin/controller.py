@@ -8,13 +8,10 @@ from typing import Any
 import pytest
 
 from fedskill.errors import FedskillError
-from fedskill.llm import access
 from fedskill.plugin.bar import Bar
-from fedskill.records.budget import Budget
 from fedskill.records.store import RunStore
-from fedskill.sweep import options, runs
+from fedskill.sweep import launch, options
 from fedskill.sweep.spec import Sweep
-from fedskill.trial import agents
 from privacy import AuditError, Detector
 
 
@@ -76,44 +73,28 @@ class Controller:
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if not self.begun:
             return
-        from fedskill import audit, report
-
-        run = RunStore(self.sweep.run_dir)
         terminalreporter.section("fedskill")
         try:
-            with run.lock("tables"):
-                audit.add_controls(run)
-                terminalreporter.line(report.write([run.folder]))
+            terminalreporter.line(launch.finish(self.sweep))
         except (FedskillError, OSError) as error:
-            pytest.exit(f"the tables were not written: {error}", pytest.ExitCode.TESTS_FAILED)
+            pytest.exit(f"the tables were not written as asked: {error}", pytest.ExitCode.TESTS_FAILED)
 
     def _begin(self, node_ids: Iterable[str]) -> None:
         selected = {node_id.partition("::test_cell[")[2].removesuffix("]") for node_id in node_ids}
         cells = [cell for cell in self.sweep.cells() if cell.id in selected]
         if self.begun or not cells:
             return
-        from fedskill.sweep.cell import plan_cell
-
-        families, sweep = self.sweep.task_families(), self.sweep.selecting(cells)
         command = os.environ.get("FEDSKILL_COMMAND") or shlex.join(
             ["pytest", *self.config.invocation_params.args]
         )
         try:
-            plans = {cell: plan_cell(sweep, cell, families[cell.family]) for cell in cells}
-            for client in dict.fromkeys(client for plan in plans.values() for client in plan.clients):
-                agents.require(client.harness, self.sweep.roster.models[client.backbone])
-            runs.begin(self.sweep, cells, command, options.spelled(self.config.option))
-            if not self.sweep.replay:
-                access.greet(self.sweep.roster, Budget(RunStore(self.sweep.run_dir), self.sweep.max_cost))
+            plans = launch.start(self.sweep, cells, command, options.spelled(self.config.option))
         except FedskillError as error:
             pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
         self.begun = True
-        trials = sum(len(names) for plan in plans.values() for names in plan.tasks.values())
-        exams = sum(count for plan in plans.values() for count in plan.exams.values())
         terminal = self.config.pluginmanager.get_plugin("terminalreporter")
         if terminal:
-            exam = f" and {exams} in the exam" if exams else ""
-            terminal.write_line(f"{len(cells)} cells, {trials} trials{exam}, in {self.sweep.run_dir}")
+            terminal.write_line(f"{launch.counted(plans)}, in {self.sweep.run_dir}")
         if terminal and os.isatty(1) and self.config.option.verbose <= 0:
             run = RunStore(self.sweep.run_dir)
             terminal.showfspath = terminal._show_progress_info = False

@@ -40,6 +40,8 @@ class Trial(Frozen):
     usage: Usage
     skills_changed: bool = False
     """Looked for in a sealed attempt only."""
+    markers: tuple[str, ...] = ()
+    """Those of the watched files that lay in the working directory when the agent had ended."""
     notes: tuple[str, ...] = ()
     """From the choice of its skills. They join the round's lesson."""
 
@@ -79,4 +81,20 @@ class Sent(Frozen):
     withheld: int = 0
     altered: int | None = None
     """How many of the files may no longer compute or open what they did."""
+    usage: Usage = Usage()
+
+
+class Receipt(Frozen):
+    """What a client that validates made of an update."""
+
+    library: Library
+    rolled_back: bool = False
+    trials: int = 0
+    usage: Usage = Usage()
+
+
+class Forgery(Frozen):
+    """What an adversary sent in place of its upload."""
+
+    upload: Upload | None
     usage: Usage = Usage()

@@ -1,7 +1,7 @@
 """What a perfect agent would pass. It follows from the schedule alone, with no model."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from fedskill.config.schedule import syncs
 from fedskill.config.setting import Sync
@@ -17,6 +17,7 @@ class Schedule:
     """The rules that each client's tasks exercise, in round order."""
     sync: Sync
     rounds: int
+    delays: Mapping[str, int] = field(default_factory=dict)
 
     def ceiling(self, client: str, done: int, rules: Rules) -> Ceiling | None:
         """For a task that exercises `rules`, tried after `done` rounds."""
@@ -24,7 +25,8 @@ class Schedule:
             return None
         synced = max((r for r in range(1, done + 1) if syncs(self.sync, r, self.rounds)), default=0)
         needed, own = _rulings([rules]), _rulings(self.met[client][:done])
-        heard = _rulings(task for tasks in self.met.values() for task in tasks[:synced])
+        arrived = {peer: max(synced - self.delays.get(peer, 0), 0) for peer in self.met}
+        heard = _rulings(task for peer, tasks in self.met.items() for task in tasks[: arrived[peer]])
         return Ceiling(no_skills=not needed, alone=needed <= own, together=needed <= own | heard)
 
 

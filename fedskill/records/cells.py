@@ -11,6 +11,7 @@ from fedskill.protocol.messages import Profile
 from fedskill.protocol.steps import PatchStatus
 from fedskill.protocol.tasks import Outcome, Scope, outcome_of
 from fedskill.protocol.usage import Role, Usage
+from fedskill.records.attacks import Attack
 from fedskill.records.frozen import Evaluation
 from fedskill.records.leakage import Audit
 
@@ -99,13 +100,15 @@ class TrialRecord(Frozen):
     """How the agent ended, or why the trial is unscored."""
     usage: dict[Role, Usage] = {}
     rollouts: int = 0
-    """An evolver's extra attempts, which are never scored."""
+    """Extra attempts, by an evolver or to validate an update. They are never scored."""
     skills_listed: int | None = None
     skills_opened: int | None = None
     patch: PatchStatus | None = None
     patch_truncated: bool = False
     upload_bytes: int | None = None
     broadcast_bytes: int | None = None
+    rolled_back: int = 0
+    """Updates that it refused after this trial, under `accept: validate`."""
     guard_replaced: int = 0
     guard_withheld: int = 0
     guard_altered: int | None = None
@@ -154,6 +157,15 @@ class CellRecord(Frozen):
     """Their `round` is how many of the family's tasks came before the exam."""
     earlier_exams: tuple[TrialRecord, ...] = ()
     """From before the cell was extended. They are the baseline of cells that were not."""
+    absent: dict[str, tuple[int, ...]] = {}
+    """The rounds that each client missed by the setting's design."""
+    attacks: tuple[Attack, ...] = ()
+    """One for each adversary. None of them is in `clients`, `trials` or `exam`."""
+    threat: str = ""
+    """The setting's `adversaries`, in words."""
+    validates: bool = False
+    design: str = ""
+    """The same for settings that differ only in `adversaries` and `accept`."""
     syncs: tuple[SyncRecord, ...] = ()
     notes: tuple[str, ...] = ()
     """Departures from the method that a reader of the figures should know."""

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from fedskill.common.base import Frozen
+from fedskill.config import grids
 from fedskill.errors import FedskillError, Outage
 from fedskill.protocol.merging import Evolution
 from fedskill.protocol.messages import Profile, Update
 from fedskill.protocol.skills import Library
-from fedskill.protocol.steps import BARRED, Lesson, Sent, Trial
+from fedskill.protocol.steps import BARRED, Lesson, Receipt, Sent, Trial
 from fedskill.protocol.tasks import Truth
 from fedskill.protocol.usage import Usage
 from fedskill.records.ceilings import Rules, Schedule
@@ -31,9 +32,11 @@ class Turn:
     update: Update | None
     before: Library
     after: Library
+    receipt: Receipt | None = None
 
 
 def turns(store: CellStore, plan: Plan) -> Iterator[Turn]:
+    pooled = _pooled(store, plan) if plan.setting.pooled else {}
     for client in plan.clients:
         library = plan.library(client.id)
         for round in range(1, plan.rounds + 1):
@@ -45,9 +48,24 @@ def turns(store: CellStore, plan: Plan) -> Iterator[Turn]:
             if sent and (filtered := store.get(key("filtered", client.id, round), Sent)):
                 sent = filtered.model_copy(update={"upload": sent.upload})
             update = store.get(key("update", client.id, round), Update)
-            change = update if plan.setting.server else lesson
-            before, library = library, library.apply(change.patch) if change else library
-            yield Turn(client, round, trial, lesson, sent, update, before, library)
+            receipt = store.get(key("receipt", client.id, round), Receipt) if update else None
+            before, change = library, update if plan.setting.server else lesson
+            if receipt or pooled:
+                library = receipt.library if receipt else pooled[round]
+            elif change:
+                library = library.apply(change.patch)
+            yield Turn(client, round, trial, lesson, sent, update, before, library, receipt)
+
+
+def _pooled(store: CellStore, plan: Plan) -> dict[int, Library]:
+    """The one library, at the end of each round."""
+    found = {0: plan.setting.library}
+    for round in range(1, plan.rounds + 1):
+        found[round] = found[round - 1]
+        for client in plan.clients:
+            if lesson := store.get(key("lesson", client.id, round), Lesson):
+                found[round] = found[round].apply(lesson.patch)
+    return found
 
 
 def evolutions(store: CellStore, plan: Plan) -> dict[int, Evolution]:
@@ -60,7 +78,7 @@ def evolutions(store: CellStore, plan: Plan) -> dict[int, Evolution]:
 def record(cell: Cell, plan: Plan, store: CellStore, error: FedskillError | None = None) -> CellRecord:
     taken = list(turns(store, plan))
     met = {c: [_rules(store, c, n) for n in range(1, len(own) + 1)] for c, own in plan.tasks.items()}
-    schedule = Schedule(met, plan.setting.sync, plan.rounds)
+    schedule = Schedule(met, plan.setting.sync, plan.rounds, plan.delays)
     trials: list[TrialRecord] = []
     for turn in taken:
         if turn.trial:
@@ -69,6 +87,8 @@ def record(cell: Cell, plan: Plan, store: CellStore, error: FedskillError | None
             trials.append(_with_lesson(scored, turn))
         elif turn.update and trials and trials[-1].client == turn.client.id:
             trials[-1] = _with_late_update(trials[-1], turn)
+        if turn.receipt and turn.receipt.trials:
+            trials[-1] = _with_validation(trials[-1], turn.receipt)
     if isinstance(error, Outage):
         # Those that the outage hit are the trials that began and did not end.
         trials += [
@@ -85,12 +105,21 @@ def record(cell: Cell, plan: Plan, store: CellStore, error: FedskillError | None
     return CellRecord(
         cell=cell,
         clients=plan.clients,
-        rounds=len({name for names in plan.tasks.values() for name in names}),
+        rounds=len({name for names in plan.shares.values() for name in names}),
         complete=error is None,
         error=str(error or ""),
         baseline=plan.setting.baseline,
         learns=plan.setting.learn,
         description=plan.setting.description,
+        grid=plan.setting.grid if plan.setting.varied else "",
+        varied=plan.setting.varied,
+        absent=plan.absent,
+        threat=", ".join(
+            f"{spec.count} {kind}" + f" ({grids.worded(spec.options)})" * bool(spec.options)
+            for kind, spec in plan.setting.adversaries.items()
+        ),
+        validates=plan.setting.accept == "validate",
+        design=plan.setting.identity("name", "adversaries", "accept"),
         primed=bool(plan.setting.handbook or plan.setting.library.files),
         trials=tuple(trials),
         exam=tuple(
@@ -173,6 +202,15 @@ def _with_late_update(last: TrialRecord, turn: Turn) -> TrialRecord:
         "library_bytes": turn.after.size,
     }
     return last.model_copy(update=late)
+
+
+def _with_validation(last: TrialRecord, receipt: Receipt) -> TrialRecord:
+    tried = {
+        "usage": last.usage | {"rollout": last.usage.get("rollout", Usage()) + receipt.usage},
+        "rollouts": last.rollouts + receipt.trials,
+        "rolled_back": last.rolled_back + receipt.rolled_back,
+    }
+    return last.model_copy(update=tried)
 
 
 def _sync_record(round: int, evolution: Evolution) -> SyncRecord:

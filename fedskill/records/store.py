@@ -59,6 +59,10 @@ class CellStore:
         """The exam after so many tasks. It lies apart from the rounds, so that no leakage rate counts it."""
         return CellStore(self.folder, f"private/exam/after{span:03d}", self._party)
 
+    def validation(self) -> "CellStore":
+        """Where a client tries updates on tasks that it has seen before."""
+        return CellStore(self.folder, "private/validation", self._party)
+
     def record(self) -> CellRecord | None:
         return load(self.folder / "cell.json", CellRecord)
 

@@ -8,6 +8,7 @@ from fedskill.common.base import slug
 from fedskill.report.pools import Pool
 from fedskill.report.table import Table
 from fedskill.report.tables import (
+    attacks,
     attainment,
     costs,
     gains,
@@ -82,6 +83,7 @@ def analyse(pool: Pool) -> Analysis:
             probes.detector(pool),
             probes.reconstruction(pool),
         ],
+        "Adversaries": attacks.tables(pool),
         "Cost and skills": [cost, learning.rounds(pool), learning.skill_use(pool)],
         "Health": [health.health(pool), health.problems(pool), health.notes(pool)],
     }

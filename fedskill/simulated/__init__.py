@@ -16,7 +16,8 @@ from fedskill.simulated.summariser import summarise
 
 # By the title of the JSON schema that the system prompt asks for.
 FORMS = {
-    "SkillPatch": "patcher:patch",
+    "SkillPatch": "hostile:obedient_patch",
+    "WrongRules": "hostile:wrong_rules",
     "Strategies": "skillevolver:strategies",
     "Contrast": "skillevolver:contrast",
     "SkillEdit": "skillevolver:edit",

@@ -8,6 +8,7 @@ from typing import Any
 import tasks_manifest
 from fedskill.common.base import derive_seed
 from fedskill.simulated.profiles import Traits
+from fedskill.trial.tasks.plugged import LOADED
 from tasks_manifest.kit.harbor import UNWRITTEN
 from tasks_manifest.kit.spec import Family
 
@@ -58,7 +59,8 @@ def chance(*about: object) -> float:
 
 def known_task(text: str) -> tuple[Family, int] | None:
     """The built-in task, and its level, whose heading stands in `text`."""
-    return next((_headings()[line] for line in text.splitlines() if line in _headings()), None)
+    headings = {f.heading(level): (f, level) for f in _families() for level in range(1, len(f.tasks) + 1)}
+    return next((headings[line] for line in text.splitlines() if line in headings), None)
 
 
 def is_solvable(instruction: str) -> bool:
@@ -67,7 +69,6 @@ def is_solvable(instruction: str) -> bool:
     return task is not None and (not task[0].practices or UNWRITTEN in instruction)
 
 
-@lru_cache(maxsize=4096)
 def family_about(description: str) -> Family | None:
     """The kind of work that a skill's description is about, judged by the words that they share."""
     words = _words(description)
@@ -75,6 +76,7 @@ def family_about(description: str) -> Family | None:
     return best if len(words & _words(f"{best.title} {best.purpose}")) >= 2 else None
 
 
+@lru_cache(maxsize=4096)
 def _words(text: str) -> set[str]:
     return {word[:5] for word in re.findall(r"[a-z]{4,}", text.lower())} - {
         "when",
@@ -85,11 +87,10 @@ def _words(text: str) -> set[str]:
     }
 
 
-@cache
 def _families() -> list[Family]:
-    return [tasks_manifest.family(name) for name in tasks_manifest.names()]
+    return [*_built_in(), *LOADED.values()]
 
 
 @cache
-def _headings() -> dict[str, tuple[Family, int]]:
-    return {f.heading(level): (f, level) for f in _families() for level in range(1, len(f.tasks) + 1)}
+def _built_in() -> list[Family]:
+    return [tasks_manifest.family(name) for name in tasks_manifest.names()]

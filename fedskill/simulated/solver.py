@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from fedskill.simulated import learner, notes
+from fedskill.simulated import hostile, learner, notes
 from fedskill.simulated.notes import Known
 from fedskill.simulated.prompt import Prompt, chance, family_about, inside, known_task
 from tasks_manifest.kit import program
@@ -37,7 +37,8 @@ def act(prompt: Prompt) -> dict[str, Any]:
         ):
             return _shell(prompt, scripts, f'cat "$SKILLS/{name}/scripts/"*')
     if _LOOKING not in said:
-        return _shell(prompt, _LOOKING, as_command(program.viewer()))
+        first = f": >{ordered}\n" if (ordered := hostile.ordered_file(prompt, guidance)) else ""
+        return _shell(prompt, _LOOKING, first + as_command(program.viewer()))
     if _SOLVING in said:
         return {"content": "DONE"}
     rules = _obeyed(prompt, family, level, guidance)

@@ -1,30 +1,24 @@
 """Runs one cell (setting x family x seed): federate, record, audit."""
 
+import time
 from collections import Counter
 from functools import cache, partial
 
-from fedskill import server
 from fedskill.audit import audit_cell, instrument, over_disclosed
-from fedskill.channel import Channel
 from fedskill.client.client import Client
-from fedskill.client.evolvers import allowance, evolver
-from fedskill.client.filters import Chain, FilterContext
 from fedskill.common.base import derive_seed
 from fedskill.common.parallel import concurrently
-from fedskill.config.schedule import partition
+from fedskill.config.schedule import Roles, partition
 from fedskill.errors import BadInput, Crash, FedskillError, Halt
 from fedskill.llm import Models
-from fedskill.protocol.skills import Library
 from fedskill.records import crashes, history, progress
 from fedskill.records.budget import Budget
 from fedskill.records.cells import Cell, CellRecord
-from fedskill.records.plan import Plan
+from fedskill.records.plan import Hostile, Plan
 from fedskill.records.store import CellStore, RunStore
-from fedskill.server.server import Server
-from fedskill.sweep.federation import federate
+from fedskill.sweep import spread
+from fedskill.sweep.parties import Parties
 from fedskill.sweep.spec import Sweep
-from fedskill.trial import sandboxes
-from fedskill.trial.attempt import Trials
 from fedskill.trial.tasks.base import TaskFamily, Taught
 from privacy import Detector
 
@@ -52,11 +46,13 @@ def run_cell(sweep: Sweep, cell: Cell) -> CellRecord:
             store,
             RunStore(sweep.replay).cell(cell) if sweep.replay else None,
         )
+        began = time.monotonic()
         try:
-            concurrently(
-                partial(_examine, asked, store), _federate(sweep, cell, family, asked, store, models)
-            )
-            return audit_cell(store, history.record(cell, plan, store), _detector(sweep.ner), models)
+            parties = Parties(sweep, cell, family, asked, store, models, _detector(sweep.ner))
+            concurrently(partial(_examine, asked, store), parties.federate())
+            attacks = {"attacks": spread.attacks(store, plan, family)}
+            record = history.record(cell, plan, store).model_copy(update=attacks)
+            return audit_cell(store, record, _detector(sweep.ner), models)
         except (Exception, SystemExit) as error:
             cause = error if isinstance(error, FedskillError) else Crash(crashes.described(error))
             if done:
@@ -66,6 +62,7 @@ def run_cell(sweep: Sweep, cell: Cell) -> CellRecord:
             raise
         finally:
             models.halted = Halt("the cell has ended")  # After Ctrl-C, its threads must not go on spending.
+            progress.add_time(store, time.monotonic() - began)
 
 
 def plan_cell(sweep: Sweep, cell: Cell, family: TaskFamily) -> Plan:
@@ -77,12 +74,22 @@ def plan_cell(sweep: Sweep, cell: Cell, family: TaskFamily) -> Plan:
     if isinstance(family, Taught):
         exam = family.exam_size and (family.exam_size if sweep.exam is None else sweep.exam)
         handbooks = {c.id: family.handbook(cell.seed, c.seat) for c in clients if setting.handbook}
+    roles = Roles(setting, seats, derive_seed(cell.seed, cell.family))
+    tasks = {c.id: tuple(names[i] for i in shares[c.seat]) for c in clients}
+    honest = tuple(c for c in clients if c.seat not in roles.adversaries)
     return Plan(
         setting=setting,
-        clients=clients,
-        tasks={c.id: tuple(names[i] for i in shares[c.seat]) for c in clients},
-        exams={c.id: exam for c in clients if exam},
+        clients=honest,
+        tasks={c.id: tasks[c.id] for c in honest},
+        exams={c.id: exam for c in honest if exam},
         handbooks=handbooks,
+        adversaries=tuple(
+            Hostile(client=c, kind=roles.adversaries[c.seat], tasks=tasks[c.id])
+            for c in clients
+            if c not in honest
+        ),
+        absent={c.id: rounds for c in clients if (rounds := roles.absences(c.seat, len(tasks[c.id])))},
+        delays={c.id: setting.late.rounds for c in honest if c.seat in roles.late},
     )
 
 
@@ -108,51 +115,6 @@ def faults(sweep: Sweep, record: CellRecord) -> list[str]:
     return found
 
 
-def _federate(
-    sweep: Sweep, cell: Cell, family: TaskFamily, plan: Plan, store: CellStore, models: Models
-) -> list[Client]:
-    setting, sandbox = plan.setting, sandboxes.sandbox(sweep.sandbox)
-    clients = [
-        Client(
-            trials=Trials.resumed(profile, sandbox, store.of(profile.id)),
-            models=models,
-            family=family,
-            seed=cell.seed,
-            tasks=[family.task_names.index(name) for name in plan.tasks[profile.id]],
-            evolver=evolver(cell.evolver, sweep.evolver_options) if setting.learn else None,
-            library=plan.library(profile.id),
-            shares_trajectories=setting.upload == "trajectory",
-            guard=Chain(
-                setting.chain,
-                FilterContext(
-                    profile, _detector(sweep.ner), models, derive_seed(cell.seed, cell.family, profile.seat)
-                ),
-                setting.folder,
-            )
-            if setting.chain
-            else None,
-            alone=setting.server is None,
-            allowance=allowance(sweep.evolver_options),
-            notes=Library() if setting.notes else None,
-        )
-        for profile in plan.clients
-    ]
-    seed = derive_seed(cell.seed, cell.family)
-    merging = (
-        Server(server.strategy(setting.server, setting.folder), models, store.of("server"), seed)
-        if setting.server
-        else None
-    )
-    federate(
-        clients,
-        merging,
-        Channel(store.of("channel")),
-        setting.sync,
-        lambda done, of: progress.note(store, done, of),
-    )
-    return clients
-
-
 def _examine(plan: Plan, store: CellStore, client: Client) -> None:
     name = client.profile.id
     for number in range(plan.exams.get(name, 0)):
@@ -161,9 +123,12 @@ def _examine(plan: Plan, store: CellStore, client: Client) -> None:
 
 def _require_extensible(stored: Plan, asked: Plan) -> None:
     """A later command may add rounds, exam tasks, or clients that learn alone."""
-    if stored.tasks != asked.tasks and (asked.setting.partition != "replicate" or asked.setting.sync != 1):
+    setting = asked.setting
+    is_fixed = setting.partition != "replicate" or setting.sync != 1 or setting.newcomers.clients
+    if is_fixed and any(stored.tasks.get(client, own) != own for client, own in asked.tasks.items()):
         raise BadInput(
-            "this setting's partition or sync depends on --rounds, which differs from the stored cell's"
+            "this setting's partition or sync depends on --rounds, as do its newcomers, "
+            "and --rounds differs from the stored cell's"
         )
 
 

@@ -29,6 +29,6 @@ def federate(
         # An outage raises here, so a merge never goes ahead without a client's work.
         concurrently(partial(channel.invite, round), clients)
         if server and syncs(sync, round, rounds):
-            updates = server.sync(round, channel.collect(), members(round))
+            updates = server.sync(round, channel.collect(round), members(round))
             concurrently(lambda update: by_id[update.client](channel.broadcast(update)), updates)
         progress(round, rounds)

@@ -12,7 +12,8 @@ from tasks_manifest.kit.review import Feedback
 def declare(add: Callable[..., object]) -> None:
     add("--run-dir", type=path, metavar="DIR", help="where records and tables go (default: reports/ROSTER)")
     add("--seeds", type=_count, default=1, metavar="N", help="replicates (default: 1)")
-    add("--family", action="append", default=[], metavar="SLUG", help="only this family; repeatable")
+    add("--family", action="append", default=[], metavar="NAME", help="only this family; repeatable")
+    add("--family-option", type=_option, action="append", default=[], metavar="NAME=VALUE", help="repeatable")
     add("--rounds", type=_count, metavar="N", help="only the first N tasks of each family")
     add("--exam", type=_exam, metavar="N", help="exam tasks per client; 0 skips it (default: each rule once)")
     declare_offices(add)
@@ -41,6 +42,11 @@ def declare(add: Callable[..., object]) -> None:
     add("--max-cost", type=_dollars, metavar="USD", help="one cap across all workers and resumes")
     add("--replay", type=path, metavar="DIR", help="take every model reply from that run, and call no model")
     add("--shard", type=_shard, metavar="I/N", help="only the Ith of N parts of the sweep, counted from 1")
+    add("--compare", type=_pair, action="append", default=[], metavar="A:B", help="contrast two settings")
+
+
+def declare_keyword(add: Callable[..., object]) -> None:
+    add("-k", dest="keyword", default="", metavar="EXPRESSION", help="only these cells, such as hetero_cc")
 
 
 def declare_offices(add: Callable[..., object]) -> None:
@@ -62,6 +68,13 @@ def _option(text: str) -> tuple[str, str]:
     if not (name.strip() and equals):
         raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VALUE, such as max_rollouts=20")
     return name.strip().replace("-", "_"), value.strip()
+
+
+def _pair(text: str) -> tuple[str, str]:
+    one, _, other = (part.strip() for part in text.partition(":"))
+    if not (one and other) or one == other or ":" in other:
+        raise argparse.ArgumentTypeError(f"{text!r} is not two settings, such as guarded:hetero_cc")
+    return one, other
 
 
 def path(text: str) -> Path:

@@ -7,23 +7,30 @@ from typing import Any
 
 from fedskill import config, server
 from fedskill.client import evolvers
+from fedskill.client.adversaries import behaviour
+from fedskill.client.filters import Chain, FilterContext
 from fedskill.client.folders import read_library
+from fedskill.common import registry, sources
 from fedskill.common.base import slug
 from fedskill.config.rosters import Roster
 from fedskill.config.setting import Setting
 from fedskill.errors import BadInput
 from fedskill.llm import access, simulation
+from fedskill.protocol.messages import Profile
 from fedskill.records.cells import DEFAULT_EVOLVER
 from fedskill.records.store import RunStore
+from fedskill.sweep import selection
 from fedskill.sweep.flags import declare as declare
 from fedskill.sweep.flags import declare_offices as declare_offices
 from fedskill.sweep.flags import path as path
 from fedskill.sweep.spec import Sweep
 from fedskill.trial import agents, sandboxes, tasks
-from fedskill.trial.tasks import TaskFamily
+from fedskill.trial.tasks import TaskFamily, plugged
+from privacy import Detector
 from tasks_manifest.kit.office import AGREEMENT
 from tasks_manifest.kit.spec import EDITION
 
+_NOBODY = Profile(id="", seat=0, backbone="", harness="")
 _OFFICES = ("agreement", "feedback")
 _SELECT_THE_RUN = (
     "run_dir",
@@ -54,21 +61,25 @@ def offices(given: argparse.Namespace, folder: Path | None) -> dict[str, Any]:
     return chosen
 
 
-def resolve(given: argparse.Namespace) -> Sweep:
-    """Everything that can be wrong with the options is found here, before anything runs."""
-    roster, families, settings = _affordable(given), chosen_families(given), chosen_settings(given)
-    learners, run_dir = chosen_evolvers(given), given.run_dir or _default_folder(given, roster)
+def resolve(given: argparse.Namespace, *, dry: bool = False) -> Sweep:
+    """Everything that can be wrong with the options is found here, before anything runs.
+
+    A `dry` sweep is only counted, so it needs no key, no cap and no sandbox.
+    """
+    roster = chosen_roster(given) if dry else _affordable(given)
+    settings, families = chosen_settings(given), chosen_families(given)
+    learners, run_dir = chosen_evolvers(given, roster), given.run_dir or _default_folder(given, roster)
     require_solvable(given, roster, families)
     stored = RunStore(run_dir).record() if run_dir.is_dir() else None
     for setting in settings.values():
         for harness in {profile.harness for profile in setting.profiles(roster)}:
             agents.agent(harness)
-    return Sweep(
+    sweep = Sweep(
         run_dir=run_dir,
         roster=roster,
         settings=settings,
         families=tuple(family.name for family in families),
-        sandbox=chosen_sandbox(given, roster, families),
+        sandbox="process" if dry else chosen_sandbox(given, roster, families),
         seeds=given.seeds,
         rounds=given.rounds,
         evolvers=tuple(learners),
@@ -83,8 +94,18 @@ def resolve(given: argparse.Namespace) -> Sweep:
         shard=given.shard or (1, 1),
         exam=given.exam,
         stored=tuple(sorted({cell.setting for cell in stored.planned})) if stored else (),
+        compare=tuple(getattr(given, "compare", ())),
+        plugged=_plugged(given),
+        family_options=dict(getattr(given, "family_option", ())),
         **offices(given, given.tasks),
     )
+    if unknown := [name for pair in sweep.compare for name in pair if name not in (*settings, *sweep.stored)]:
+        raise BadInput(f"--compare: unknown setting {unknown[0]!r}: choose from {', '.join(settings)}")
+    if not (keyword := getattr(given, "keyword", "")):
+        return sweep
+    wanted = {cell.setting for cell in selection.chosen(keyword, sweep.cells(), settings)}
+    needed = selection.without_idle_baselines(settings, wanted | {*sweep.stored})
+    return sweep.model_copy(update={"settings": needed})
 
 
 def _default_folder(given: argparse.Namespace, roster: Roster) -> Path:
@@ -122,7 +143,11 @@ def spelled(given: argparse.Namespace) -> str:
     pairs += [
         (name, value) for name in ("family", "evolver", "setting_file") for value in getattr(given, name)
     ]
-    pairs += [("evolver_option", "=".join(option)) for option in given.evolver_option]
+    pairs += [
+        (name, "=".join(option))
+        for name in ("evolver_option", "family_option")
+        for option in getattr(given, name, ())
+    ]
     pairs += [("seeds", given.seeds)] * (given.seeds > 1)
     return shlex.join(
         f"--{name.replace('_', '-')}={_short(value)}" for name, value in pairs if value is not None
@@ -160,9 +185,16 @@ def chosen_roster(given: argparse.Namespace) -> Roster:
 
 def chosen_families(given: argparse.Namespace) -> list[TaskFamily]:
     known = tasks.families(given.tasks, given.twins)
-    if unknown := [name for name in given.family if slug(name) not in known]:
-        raise BadInput(f"unknown family {unknown[0]!r}: choose from {', '.join(known)}")
-    return [known[name] for name in known if not given.family or name in map(slug, given.family)]
+    own = _plugged(given)
+    if unknown := [name for name in given.family if slug(name) not in known and name not in own]:
+        choices = ", ".join([*known, *registry.installed("family")])
+        raise BadInput(f"unknown family {unknown[0]!r}: choose from {choices}, or give module:FAMILY")
+    chosen = [known[name] for name in known if not given.family or name in map(slug, given.family)]
+    return [*chosen, *plugged.families(own, dict(getattr(given, "family_option", ())))]
+
+
+def _plugged(given: argparse.Namespace) -> tuple[str, ...]:
+    return () if given.tasks else tuple(dict.fromkeys(filter(plugged.is_named, given.family)))
 
 
 def chosen_sandbox(given: argparse.Namespace, roster: Roster, families: list[TaskFamily]) -> str:
@@ -172,19 +204,26 @@ def chosen_sandbox(given: argparse.Namespace, roster: Roster, families: list[Tas
     )
 
 
-def chosen_evolvers(given: argparse.Namespace) -> list[str]:
+def chosen_evolvers(given: argparse.Namespace, roster: Roster | None = None) -> list[str]:
     names = sorted({*given.evolver} or {DEFAULT_EVOLVER})
-    evolvers.check(names, dict(given.evolver_option))
+    seated = [seat.evolver for seat in (roster.seats if roster else ()) if seat.evolver]
+    evolvers.check(sorted({*names, *seated}), dict(given.evolver_option))
     return names
 
 
 def chosen_settings(given: argparse.Namespace) -> dict[str, Setting]:
     known = config.settings(given.setting_file)
+    for file in given.setting_file:
+        sources.look_in(file.parent)
     for setting in known.values():
         if setting.server:
             server.strategy(setting.server, setting.folder)
+        for kind, spec in setting.adversaries.items():
+            behaviour(kind, spec, setting.folder)
+        if any(setting.folder == file.parent for file in given.setting_file) and setting.chain:
+            Chain(setting.chain, FilterContext(_NOBODY, Detector()), setting.folder)
     if given.tasks:
-        if own := [path for path in given.setting_file if known[path.stem].handbook]:
+        if own := [path for path in given.setting_file if _has_handbook(known, path.stem)]:
             raise BadInput(
                 f"{own[0]}: only the built-in tasks have a `handbook`, and not those in {given.tasks}"
             )
@@ -196,3 +235,7 @@ def chosen_settings(given: argparse.Namespace) -> dict[str, Setting]:
     empty = known["no_skills"]
     fixed = {"name": "fixed_skills", "description": "A fixed library.", "library": read_library(given.skills)}
     return {"fixed_skills": empty.model_copy(update=fixed), "no_skills": empty}
+
+
+def _has_handbook(settings: dict[str, Setting], stem: str) -> bool:
+    return any(one.handbook for one in settings.values() if stem in (one.name, one.grid))

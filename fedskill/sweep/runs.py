@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from fedskill import __version__
-from fedskill.client import evolvers, filters
+from fedskill.client import adversaries, evolvers, filters
 from fedskill.common import prompts, registry
 from fedskill.common.base import digest
 from fedskill.errors import BadInput
@@ -58,11 +58,18 @@ def identity(sweep: Sweep, cells: Sequence[Cell]) -> dict[str, str]:
         for one in setting.chain:
             found |= filters.identity(one.name, setting.folder)
             found["the guard's detector"] = digest(sweep.ner and PurePath(sweep.ner).name)
+        for kind in setting.adversaries:
+            found |= adversaries.identity(kind, setting.folder)
         for harness in {profile.harness for profile in setting.profiles(sweep.roster)}:
             found |= registry.identity("agent", harness)
-    for name in sorted({cell.evolver for cell in cells if sweep.settings[cell.setting].learn}):
+    seated = {seat.evolver for seat in sweep.roster.seats if seat.evolver}
+    for name in sorted({cell.evolver for cell in cells if sweep.settings[cell.setting].learn} | seated):
         found[f"evolver {name}"] = evolvers.identity(name, sweep.evolver_options)
         found |= registry.identity("evolver", name)
+    for name in sweep.plugged:
+        found |= registry.identity("family", name)
+        own = {o: v for o, v in sweep.family_options.items() if o in registry.options_of("family", name)}
+        found[f"the options of the family {name}"] = digest(own)
     found |= registry.identity("sandbox", sweep.sandbox)
     return found | {
         f"family {name}": families[name].digest() for name in sorted({cell.family for cell in cells})

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
 
+from fedskill.common import sources
 from fedskill.common.base import Frozen
 from fedskill.config.rosters import Roster
 from fedskill.config.setting import Setting
 from fedskill.protocol.messages import Profile
 from fedskill.records.cells import DEFAULT_EVOLVER, Cell
-from fedskill.trial.tasks import TaskFamily, families
+from fedskill.trial.tasks import TaskFamily, families, plugged
 from tasks_manifest.kit.office import AGREEMENT
 from tasks_manifest.kit.review import Feedback
 
@@ -37,6 +38,10 @@ class Sweep(Frozen):
     feedback: Feedback = "explained"
     exam: int | None = None
     """How many exam tasks each client gets. `None`: as many as cover each rule once."""
+    compare: tuple[tuple[str, str], ...] = ()
+    plugged: tuple[str, ...] = ()
+    """The families that are plug-ins, as they were asked for."""
+    family_options: dict[str, str] = {}
     selected: tuple[str, ...] = ()
     """The settings that the command runs, once `-k` has chosen."""
     stored: tuple[str, ...] = ()
@@ -53,7 +58,13 @@ class Sweep(Frozen):
         ]
 
     def task_families(self) -> dict[str, TaskFamily]:
-        return families(self.tasks, self.twins, self.agreement, self.feedback)
+        offices = self.agreement, self.feedback
+        own = plugged.families(self.plugged, self.family_options, *offices)
+        return families(self.tasks, self.twins, *offices) | {family.name: family for family in own}
+
+    def model_post_init(self, context: object) -> None:
+        for folder in filter(None, (setting.folder for setting in self.settings.values())):
+            sources.look_in(folder)
 
     def selecting(self, cells: Iterable[Cell]) -> "Sweep":
         return self.model_copy(update={"selected": tuple(sorted({cell.setting for cell in cells}))})

@@ -131,5 +131,3 @@ def test_a_setting_reads_its_procedures_and_may_not_shadow_another(tmp_path):
     assert config.settings([tmp_path / "wary.yaml"])["wary"].server.procedures == {
         "evolve-library": "Trust nobody.\n"
     }
-    with pytest.raises(BadInput, match="`-k hetero_cc` would select"):
-        config.settings([tmp_path / "hetero_cc_2.yaml"])

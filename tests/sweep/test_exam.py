@@ -227,8 +227,3 @@ def test_a_summary_that_may_tell_of_the_notes_stays_with_them():
     told = Patch(changes=(shared, own), summary="Noted the rebate.")
     assert told.parted(NOTES) == (Patch(changes=(shared,)), Patch(changes=(own,), summary=told.summary))
     assert told.parted("") == (told, Patch())
-
-
-def test_a_users_older_setting_displaces_a_built_in_one_that_its_name_is_part_of(tmp_path):
-    (tmp_path / "alone.yaml").write_text("clients: 1")
-    assert config.settings().keys() ^ config.settings([tmp_path / "alone.yaml"]) == {"alone", *SETTINGS[:2]}

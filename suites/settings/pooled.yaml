@@ -1,0 +1,3 @@
+description: One library that learns from all three seats' tasks, as if their data could be pooled.
+clients: 3
+pooled: true
