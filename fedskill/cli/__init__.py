@@ -1,6 +1,7 @@
 """The `fedskill` command. Each subcommand is a module with `add_arguments(parser)` and `run(args)`."""
 
 import argparse
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -41,6 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     }
     # Only the chosen subcommand is imported, so that `--help` is instant.
     name = parser.parse_args(words[:1]).command
+    gc.set_threshold(50_000)  # By default the collector takes a quarter of the time of importing litellm.
     moved.keep_our_packages()
     module = import_module(f"{__name__}.{COMMANDS[name][0]}")
     module.add_arguments(parsers[name])

@@ -1,5 +1,6 @@
 """The pytest plugin. It does nothing unless the run takes in `suites/`."""
 
+import gc
 from collections.abc import Callable, Generator
 from contextlib import nullcontext
 from pathlib import Path
@@ -49,7 +50,14 @@ def pytest_configure(config: pytest.Config) -> None:
         if hosts.are_used(config):
             config.pluginmanager.register(hosts.Hosts(config, sweep))
     if SWEEP in config.stash:
+        gc.set_threshold(50_000)  # By default the collector takes a quarter of the time of importing litellm.
         config.option.keyword = selection.exact(config.option.keyword, config.stash[SWEEP].settings)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_unconfigure(config: pytest.Config) -> None:
+    if SWEEP in config.stash:
+        gc.freeze()  # Or pytest and Python would each walk every object again before the process ends.
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
