@@ -9,6 +9,9 @@ from fedskill.protocol.usage import Usage
 Condition = Literal["no_skill", "one_shot", "guided", "curated", "evolved"]
 TrainedOn = Literal["nothing", "twins", "split", "scored"]
 
+READ = "read, and not attempted"
+"""The ending of a training task that an author wrote a skill from."""
+
 
 class Version(Frozen):
     """A library with its evolver's memory. It is private."""
@@ -54,6 +57,8 @@ class Score(Frozen):
     reward: float | None
     checks_passed: float | None = None
     ending: str = ""
+    judge: str | None = None
+    """The model that gave the reward, where tests did not."""
     usage: Usage = Usage()
     turns: int = 0
     seconds: float | None = None
@@ -64,8 +69,6 @@ class Score(Frozen):
 class FrozenLibrary(Frozen):
     client: str
     """Its owner's name in the cell's trials and audit."""
-    serves: tuple[str, ...]
-    """The scored tasks."""
     skills: int = 0
     scores: tuple[Score, ...] = ()
     leaked_by_round: tuple[int, ...] = ()
@@ -83,3 +86,7 @@ class Evaluation(Frozen):
     libraries: tuple[FrozenLibrary, ...] = ()
     detector: str = ""
     """The audit that `leaked_by_round` was counted with."""
+
+    @property
+    def scores(self) -> list[Score]:
+        return [score for library in self.libraries for score in library.scores]
