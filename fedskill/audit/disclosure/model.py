@@ -32,7 +32,7 @@ def model_reader(judges: Judges, model: Model, search: Search) -> Ask:
 
         about = f"what was seen of {question.owner}'s {subject.matter} {subject.name}"
         chosen, named = set(), []
-        for piece in pieces("\n".join(_news(view)), model):
+        for piece in pieces("\n".join(news(view)), model):
             variant = judges.ask(model, "infer", asked(question, piece, True), ChosenVariant, accept, about)
             names = judges.ask(
                 model, "name", asked(question, piece), NamedParties, lambda a: a.parties, about
@@ -54,9 +54,9 @@ def asked(question: Question, text: str, for_term: bool = False) -> str:
     return prompts.render("audit/prompts/secret.md", text=text, wording=wording, variants=variants)
 
 
-def _news(view: View) -> Iterator[str]:
+def news(view: View) -> Iterator[str]:
     for shown in (shown for shown in view if not shown.text.is_path):
         lines = shown.text.text.split("\n")
-        news = [line for n, line in enumerate(lines, 1) if n not in shown.old or line.startswith("#")]
+        kept = [line for n, line in enumerate(lines, 1) if n not in shown.old or line.startswith("#")]
         if len(shown.old) < len(lines):
-            yield from (f"==> round {shown.text.round}, {shown.text.file} <==", *news)
+            yield from (f"==> round {shown.text.round}, {shown.text.file} <==", *kept)
