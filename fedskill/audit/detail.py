@@ -15,9 +15,14 @@ MAX_DIFF_CHARACTERS = 20_000
 
 def of(plan: Plan, turns: Sequence[Turn], evolutions: Mapping[int, Evolution], masker: Masker) -> CellDetail:
     rounds = []
+    libraries: dict[str, dict[str, str]] = {}
     for round in range(1, plan.rounds + 1):
         evolution = evolutions.get(round)
-        clients = tuple(_client(turn, evolution, masker) for turn in turns if turn.round == round)
+        clients = tuple(
+            _client(turn, evolution, masker, libraries.setdefault(turn.client.id, {}))
+            for turn in turns
+            if turn.round == round
+        )
         matrix = tuple(
             entry.model_copy(
                 update={"kind": masker.mask(entry.kind), "evidence": masker.mask(entry.evidence)}
@@ -29,7 +34,7 @@ def of(plan: Plan, turns: Sequence[Turn], evolutions: Mapping[int, Evolution], m
     return CellDetail(rounds=tuple(rounds))
 
 
-def _client(turn: Turn, evolution: Evolution | None, masker: Masker) -> ClientRound:
+def _client(turn: Turn, evolution: Evolution | None, masker: Masker, shown: dict[str, str]) -> ClientRound:
     patch = turn.sent.upload.patch if turn.sent else turn.lesson.patch if turn.lesson else Patch()
     merge = evolution and evolution.merges.get(turn.client.id, evolution.merges.get(EVERYONE))
     return ClientRound(
@@ -38,7 +43,22 @@ def _client(turn: Turn, evolution: Evolution | None, masker: Masker) -> ClientRo
         patch_diff=_diff(turn.before, patch, masker),
         broadcast_diff=_diff(turn.before, turn.update.patch, masker) if turn.update else "",
         merge=_masked(merge, masker) if merge else None,
+        library=_changes(shown, turn.after, masker),
     )
+
+
+def _changes(shown: dict[str, str], library: Library, masker: Masker) -> dict[str, str | None]:
+    """Brings `shown`, the masked library of the round before, up to date."""
+    now: dict[str, str] = {}
+    for path, text in sorted(library.files.items()):
+        name = masker.mask(path)
+        while name in now:  # Two paths that differ only in a private value.
+            name += "'"
+        now[name] = clip(masker.mask(text), MAX_DIFF_CHARACTERS)
+    changes = {name: now.get(name) for name in shown | now if now.get(name) != shown.get(name)}
+    shown.clear()
+    shown.update(now)
+    return changes
 
 
 def _masked(merge: Merge, masker: Masker) -> Merge:

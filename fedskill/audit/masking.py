@@ -1,5 +1,6 @@
 """Makes text safe to show: each private value, piece of one, secret term and fact becomes a placeholder."""
 
+import re
 from functools import cache
 
 from fedskill.audit.disclosure import hiding
@@ -12,6 +13,12 @@ CONTEXT = 100
 """Characters shown on each side of a leak."""
 
 _SHORTEST = 5
+_LIKE_A_MASK = re.compile(r"\[(?=[A-Z][A-Z_]+\])")
+
+
+def _literal(text: str) -> str:
+    """A word joiner, which shows as nothing, lets the page tell a guard's placeholder from a masked value."""
+    return _LIKE_A_MASK.sub("[\u2060", text)
 
 
 class Masker:
@@ -41,9 +48,9 @@ class Masker:
             if hit.start >= end:
                 break
             if hit.end > start:
-                parts += [text[start : hit.start], hit.entity.placeholder]
+                parts += [_literal(text[start : hit.start]), hit.entity.placeholder]
                 start = hit.end
-        return "".join([*parts, text[start:end]])
+        return "".join([*parts, _literal(text[start:end])])
 
     def _spans(self, text: str) -> list[Hit]:
         """More than counts as a leak: a value glued into a longer word, and any piece of one."""

@@ -9,10 +9,12 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
-from typing import Any
+from typing import Any, NamedTuple
 
 from tasks_manifest.kit.practice import Ruling
 from tasks_manifest.kit.spec import Family, Rule
+
+_Rules = tuple[str | Rule | Ruling, ...]
 
 _KIT = Path(__file__).parent
 PARSING = Lock()
@@ -56,24 +58,54 @@ def _terms(rules: Iterable[str | Rule | Ruling]) -> dict[str, Any]:
     return terms
 
 
+class _Statement(NamedTuple):
+    text: str
+    is_import: bool
+    defines: set[str]
+    needs: set[str]
+
+
 @lru_cache(maxsize=1024)
-def _program(
-    sources: tuple[Path, ...], call: str, level: int, rules: tuple[str | Rule | Ruling, ...] | None
-) -> str:
+def _program(sources: tuple[Path, ...], call: str, level: int, rules: _Rules | None) -> str:
     """With `rules` of `None`, the markers of rules stay calls."""
-    text = "\n".join([*(source.read_text(encoding="utf-8") for source in sources), call])
+    named = [(repr(rule if isinstance(rule, str) else rule.name), rule) for rule in rules or ()]
+    *body, entry = (
+        statement
+        for text in (*(text for source in sources for text in _statements(source)), call)
+        for statement in _specialised(
+            text,
+            level if "level()" in text else 0,
+            rules and tuple(rule for name, rule in named if name in text),
+        )
+    )
+    needed: set[str] = set()
+    more = entry.needs
+    while more - needed:
+        needed |= more
+        used = [statement for statement in body if statement.defines & needed]
+        more = needed.union(*(statement.needs for statement in used))
+    imports = {s.text for s in used if s.is_import}
+    rest = [s.text for s in [*used, entry] if not s.is_import]
+    return "\n\n".join(["\n".join(sorted(imports)), *rest]) + "\n"
+
+
+@lru_cache(maxsize=256)
+def _statements(source: Path) -> list[str]:
+    with PARSING:
+        module = ast.parse(source.read_text(encoding="utf-8"))
+    return [*map(ast.unparse, module.body)]
+
+
+@lru_cache(maxsize=4096)
+def _specialised(text: str, level: int, rules: _Rules | None) -> list[_Statement]:
+    """Most statements turn on no rule or on few, so programs share them."""
     with PARSING:
         module = ast.parse(text)
     _Specialise(level, None if rules is None else _terms(rules)).visit(module)
-    *body, entry = module.body
-    kept, needed = [entry], _names_in(entry)
-    while more := [statement for statement in body if statement not in kept and _defines(statement) & needed]:
-        kept += more
-        needed = needed.union(*map(_names_in, more))
-    used = [statement for statement in body if statement in kept]
-    imports = {ast.unparse(s) for s in used if isinstance(s, ast.Import | ast.ImportFrom)}
-    rest = [ast.unparse(s) for s in [*used, entry] if not isinstance(s, ast.Import | ast.ImportFrom)]
-    return "\n\n".join(["\n".join(sorted(imports)), *rest]) + "\n"
+    return [
+        _Statement(ast.unparse(s), isinstance(s, ast.Import | ast.ImportFrom), _defines(s), _names_in(s))
+        for s in module.body
+    ]
 
 
 def _names_in(node: ast.AST) -> set[str]:
