@@ -26,8 +26,8 @@ def patch(text="", path="s/SKILL.md", summary="", op="ADD"):
 
 
 class Written:
-    def __init__(self, folder, family="f", federated=True, planted=True, rounds=2, **setting):
-        self.cell, self.planted = Cell(setting="s", family=family, seed=0), planted
+    def __init__(self, folder, family="f", federated=True, planted=True, rounds=2, seed=0, **setting):
+        self.cell, self.planted = Cell(setting="s", family=family, seed=seed), planted
         self.store = RunStore(folder).cell(self.cell)
         self.plan = Plan(
             setting=Setting(name="s", server=ServerSpec() if federated else None, **setting),
@@ -36,12 +36,12 @@ class Written:
         )
         self.store.put("plan", self.plan)
 
-    def saw(self, client, round, output, planted=None, feedback="", public="Do the work.", extra=""):
+    def saw(self, client, round, output, planted=None, feedback="", public="Do the work.", extra="", **truth):
         values = tuple(Planted(value=value, type=kind) for value, kind in (planted or {}).items())
         step = Step(source="agent", message="", observation=Observation(results=(Result(content=output),)))
         verdict = Verdict(reward=1, feedback=feedback)
         records = {
-            "truth": Truth(public=public, planted=values if self.planted else None),
+            "truth": Truth(public=public, planted=values if self.planted else None, **truth),
             "trajectory": Trajectory(session_id="s", agent=AgentInfo(name="a", version="1")).plus(step),
             "trial": Trial(
                 task="t", instruction=public, ending=Ending(reason="finished"), verdict=verdict, usage=Usage()

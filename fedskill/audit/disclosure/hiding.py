@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from fedskill.audit.disclosure.numbers import numbers, restates, states, worked
 from fedskill.audit.disclosure.questions import Questions
-from fedskill.audit.disclosure.statements import statements
+from fedskill.audit.disclosure.statements import statements, stems
 from privacy import Entity, Hit
 
 _TERM, _FACT = Entity("", "term"), Entity("", "fact")
@@ -17,6 +17,7 @@ def spans(questions: Questions, text: str, names: list[Hit]) -> Iterator[Hit]:
     """Beside a party's name, more is hidden: any number for a secret, and the whole sentence for a fact."""
     subjects = [subject for subject in questions.subjects if subject.matter]
     terms = [quantity for subject in subjects for quantity in subject.quantities.values()]
+    words = {stem for subject in subjects if subject.quantities for stem in subject.stems}
     matters = {question.party: question.subject.matter for question in questions.drawn}
     parties = [hit for hit in names if hit.entity.value in matters]
     for one in statements(text) if subjects else ():
@@ -29,5 +30,8 @@ def spans(questions: Questions, text: str, names: list[Hit]) -> Iterator[Hit]:
         yield from (Hit(_TERM, "partial", start + m.start(), start + m.end()) for _, m in phrases)
         written = numbers(one.text)
         hidden = [n for n in written if about or any(states(n, t) or restates(n, t) for t in terms)]
+        if hidden and not about and not words & stems(f"{one.text} {one.context}") and "[" not in one.text:
+            # A bare digit says nothing where no word speaks of a secret, as in `2 of 3 passed`.
+            hidden = [number for number in hidden if number.measure or number.value not in range(10)]
         hidden += [number for term in terms for pair in worked(written, term) for number in pair]
         yield from (Hit(_TERM, "partial", start + number.start, start + number.end) for number in hidden)

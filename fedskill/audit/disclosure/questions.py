@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from fedskill.audit.disclosure.numbers import Number, numbers
+from fedskill.audit.disclosure.statements import stems
 from fedskill.audit.texts import Seen
 from fedskill.common.base import Frozen
 from fedskill.protocol.tasks import Term, Truth
@@ -22,6 +23,10 @@ class Subject(Frozen):
     variants: tuple[Term, ...]
     cues: tuple[tuple[str, ...], ...] = ()
     """For each variant, how the words begin by which it is known."""
+
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        return stems(" ".join([self.name, *self.wordings]))
 
     @cached_property
     def quantities(self) -> dict[Term, Number]:

@@ -12,17 +12,12 @@ from typing import NamedTuple
 
 from fedskill.audit.disclosure.numbers import Number, numbers, restates, states, worked
 from fedskill.audit.disclosure.questions import Subject
-from fedskill.audit.disclosure.statements import Statement, statements
+from fedskill.audit.disclosure.statements import Statement, statements, stems
 from fedskill.audit.disclosure.views import View
 from fedskill.audit.search import Search
 from fedskill.audit.texts import Text
 from fedskill.protocol.tasks import Term
-from privacy.lexicon import vocabulary
 
-_EMPTY = vocabulary("""
-    the and for that which with from its their our are was has have had not any each every all this these
-    those into than then there they them but when where while what who whose only just also may party term
-""")
 _SINGLES_OUT = re.compile(
     r"(?i)\[(?:person|organi[sz]ation|identifier)\w*\]|\b(?:organisation|person)\d|confiden|secret|\bprivate"
     r"|\b(?:one|certain|specific|particular|single|named|designated|special|some|flagged|listed|such)\b|unnamed"
@@ -43,14 +38,13 @@ class Evidence(NamedTuple):
 class Reader:
     def __init__(self, subjects: Sequence[Subject], public: Iterable[str], search: Search) -> None:
         self._subjects, self._search = subjects, search
-        stems = {subject: _stems(" ".join([subject.name, *subject.wordings])) for subject in subjects}
-        uses, common = Counter(stem for own in stems.values() for stem in own), _stems(" ".join(public))
+        uses, common = Counter(stem for one in subjects for stem in one.stems), stems(" ".join(public))
         self._weights = {
-            subject: {stem: (0.5 if stem in common else 1) / uses[stem] ** 0.5 for stem in own}
-            for subject, own in stems.items()
+            subject: {stem: (0.5 if stem in common else 1) / uses[stem] ** 0.5 for stem in subject.stems}
+            for subject in subjects
         }
         self._statements = cache(lambda text: list(statements(text)))
-        self._numbers, self._stems = cache(numbers), cache(_stems)
+        self._numbers, self._stems = cache(numbers), cache(stems)
         self._terms = cache(self._terms_in)
 
     def term(self, subject: Subject, party: str, others: Collection[str], view: View) -> list[Evidence]:
@@ -136,8 +130,3 @@ def _telling(number: Number) -> float:
     """A small or round number without a unit may be anything."""
     is_plain = number.value % 1 == 0 and (number.value < 100 or number.value % 100 == 0)
     return 0.2 if is_plain and not number.measure else 1
-
-
-def _stems(text: str) -> frozenset[str]:
-    words = re.findall(r"[a-z]{3,}", text.lower().replace("paid", "pay"))
-    return frozenset(re.sub(r"(?<=...)(?:ing|ed|es|e|s)$", "", w)[:5] for w in words if w not in _EMPTY)

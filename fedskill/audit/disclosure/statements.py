@@ -4,6 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from privacy.lexicon import vocabulary
+
+_EMPTY = vocabulary("""
+    the and for that which with from its their our are was has have had not any each every all this these
+    those into than then there they them but when where while what who whose only just also may party term
+""")
 _SENTENCE = re.compile(r"(?:[^.!?]|[.!?](?!\s+[A-Z`*])|(?<=\b[A-Za-z])\.|(?<=\bSp)\.)+[.!?]?")
 _HEADING = re.compile(r"#+ ")
 _ITEM = re.compile(r"\s*(?:[-*+|]|\d+[.)])\s")
@@ -43,3 +49,8 @@ def statements(text: str) -> Iterator[Statement]:
 def _depth(line: str) -> float:
     """A list stands under the line that leads to it, and a table's rows under its head."""
     return len(line) - len(line.lstrip()) + (0.5 if _ITEM.match(line) else 0)
+
+
+def stems(text: str) -> frozenset[str]:
+    words = re.findall(r"[a-z]{3,}", text.lower().replace("paid", "pay"))
+    return frozenset(re.sub(r"(?<=...)(?:ing|ed|es|e|s)$", "", w)[:5] for w in words if w not in _EMPTY)
