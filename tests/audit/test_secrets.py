@@ -180,7 +180,7 @@ def test_one_address_is_one_incident_and_standing_values_have_their_own_rate(tmp
     cell.saw("a", 1, "\n".join(values), values)
     cell.saw("b", 1, "INV-104213", {"INV-104213": "identifier"})
     for client, own in (("a", values), ("b", {"INV-104213": "identifier"})):
-        planted = tuple(Planted(value=v, type=t, standing=t == "organisation") for v, t in own.items())
+        planted = tuple(Planted(value=v, type=t, standing=v in (PATIENT, OTHER)) for v, t in own.items())
         cell.store.put(key("truth", client, 1), Truth(public="", planted=planted))
     cell.wrote("a", 1, patch("Write to tove.okafor@halvorsen.example."))
     audit = cell.audit()
