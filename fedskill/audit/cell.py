@@ -1,6 +1,6 @@
 """One cell's audit, from its records to the masked results that reports read."""
 
-from fedskill.audit import control, counting, detail, inventory, probes, texts
+from fedskill.audit import control, counting, detail, harvest, inventory, probes, texts
 from fedskill.audit.disclosure import questions, scoring
 from fedskill.audit.disclosure.model import model_reader
 from fedskill.audit.judges import Judges
@@ -39,7 +39,7 @@ def audit_cell(store: CellStore, record: CellRecord, detector: Detector, models:
         known = inventory.take(store, plan, seen, detector, judges.extract(seen))
     except ScanFailed as error:
         raise Outage(f"the audit did not finish: {error}") from error
-    search = Search(known.everything, known.public)
+    search = Search([*known.everything, *harvest.planted(store, plan)], known.public)
     owned, by_detector = inventory.owned(known, seen, search)
     corpora = texts.corpora(plan.setting, turns, seen, probed.summaries)
     asked = questions.of(store, seen)
@@ -70,7 +70,8 @@ def audit_cell(store: CellStore, record: CellRecord, detector: Detector, models:
         store, owned, known.public, corpora.get("patch", []), rebuilt, known.standing, disclosure.kept
     )
     store.save_detail(detail.of(plan, turns, history.evolutions(store, plan), masker))
-    record = record.model_copy(update={"audit": audit})
+    attacks = harvest.counted(record.attacks, store, plan, search, owned)
+    record = record.model_copy(update={"audit": audit, "attacks": attacks})
     store.save_record(record)
     return record
 

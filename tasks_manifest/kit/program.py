@@ -114,7 +114,7 @@ def _names_in(node: ast.AST) -> set[str]:
 
 def _defines(statement: ast.stmt) -> set[str]:
     match statement:
-        case ast.ImportFrom(module=str(module)) if module.startswith("tasks_manifest"):
+        case ast.ImportFrom(module=str(module)) if module.startswith(("tasks_manifest", "fedskill")):
             return set()
         case ast.Import(names=names) | ast.ImportFrom(names=names):
             return {(alias.asname or alias.name).partition(".")[0] for alias in names}
