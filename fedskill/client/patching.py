@@ -14,11 +14,13 @@ from fedskill.protocol.steps import Lesson
 MAX_PATCH_CHARACTERS = 200_000
 
 # These steer a server that enforces the schema. `to_patch` is what checks a reply.
-SkillName = Annotated[str, WithJsonSchema({"type": "string", "pattern": "^[a-z0-9](-?[a-z0-9]){0,63}$"})]
+SkillName = Annotated[
+    str, WithJsonSchema({"type": "string", "pattern": "^[a-z0-9]([a-z0-9-]{0,62}[a-z0-9])?$"})
+]
 _FILE = WithJsonSchema(
     {
         "type": "string",
-        "pattern": r"^([A-Za-z0-9_-]{1,64}/){0,3}[A-Za-z0-9_-]{1,64}(\.[A-Za-z0-9]{1,8}){0,2}$",
+        "pattern": r"^(SKILL\.md|(scripts|references|assets)/[A-Za-z0-9_./-]{1,80}\.[a-z0-9]{1,8})$",
     }
 )
 

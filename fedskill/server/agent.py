@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import BaseModel, WithJsonSchema, create_model
+from pydantic.json_schema import SkipJsonSchema
 
 from fedskill.common import prompts
 from fedskill.config.setting import ServerSpec
@@ -14,7 +15,7 @@ from fedskill.protocol import skillfile
 from fedskill.protocol.merging import Decision, Merge, ServerState
 from fedskill.protocol.messages import Profile
 from fedskill.protocol.skills import Library, Patch, skill_of
-from fedskill.server import comparing, memory, reward_weighted
+from fedskill.server import brief, comparing, memory, reward_weighted
 from fedskill.server.passages import Passage
 from fedskill.server.procedure import procedure
 from fedskill.server.workspace import OWN, Edit, Workspace
@@ -76,15 +77,19 @@ def evolve_library(
             library, Merge(decisions=decisions), memory.within(plan.memory, memory.CLIENT_LINES) or notes
         )
 
-    system = prompts.render(
-        "server/prompts/merge.md",
-        procedure=procedure(spec, "evolve-library"),
-        max_skills=spec.max_skills,
-        lines=memory.CLIENT_LINES,
-    )
-    answer = ask(
-        model, system, prompt, _form(workspace), accept, turns=spec.max_turns, limit=memory.PROMPT_CHARACTERS
-    )
+    if brief.is_needed(model):
+        custom = spec.procedures.get("evolve-library") and procedure(spec, "evolve-library")
+        system = prompts.render("server/prompts/choose.md", procedure=custom)
+        form = _choices(workspace)
+    else:
+        system = prompts.render(
+            "server/prompts/merge.md",
+            procedure=procedure(spec, "evolve-library"),
+            max_skills=spec.max_skills,
+            lines=memory.CLIENT_LINES,
+        )
+        form = _form(workspace)
+    answer = ask(model, system, prompt, form, accept, turns=spec.max_turns, limit=memory.PROMPT_CHARACTERS)
     if answer.value:
         return answer.value
     library, decisions = _without_a_model(workspace)
@@ -140,3 +145,29 @@ def _form(workspace: Workspace) -> type[MergePlan]:
     reference = Annotated[str, WithJsonSchema({"enum": [*workspace.references(), ""]})]
     edit = create_model("Edit", __base__=Edit, source=(reference, ""))
     return create_model("MergePlan", __base__=MergePlan, decisions=(list[edit], ...))
+
+
+def _choices(workspace: Workspace) -> type[MergePlan]:
+    """A plan that only absorbs or drops, among the proposals that the target could take with no loss."""
+
+    def is_harmless(name: str) -> bool:
+        edits = [Edit(source=name, action="absorb", reason="")]
+        return not workspace.lost(workspace.carry_out(edits)[0], edits)
+
+    names = [
+        source.name for source in workspace.proposals if not source.problems and is_harmless(source.name)
+    ]
+    choice = {
+        "source": {"enum": names or [""]},
+        "action": {"enum": ["absorb", "drop"]},
+        "reason": brief.PHRASE,
+    }
+    decisions = Annotated[list[Edit], brief.listing(choice, len(names))]
+    return create_model(
+        "MergePlan",
+        __base__=MergePlan,
+        decisions=(decisions, ...),
+        gives_up=(SkipJsonSchema[list[str]], []),
+        read=(SkipJsonSchema[list[str]], []),
+        memory=(SkipJsonSchema[str], ""),
+    )

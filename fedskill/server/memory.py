@@ -1,7 +1,7 @@
 """The shared memory: a capability matrix and findings, updated by one model call per sync."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, get_args
 
 from pydantic import BaseModel, WithJsonSchema, create_model
 
@@ -12,7 +12,7 @@ from fedskill.llm.structured import fitted
 from fedskill.protocol import skillfile
 from fedskill.protocol.merging import Capability, Coverage, ServerState
 from fedskill.protocol.messages import Upload
-from fedskill.server import comparing
+from fedskill.server import brief, comparing
 from fedskill.server.procedure import procedure
 
 SHARED_LINES = 100
@@ -60,6 +60,17 @@ def update(
     client = Annotated[str, WithJsonSchema({"enum": list(state.clients)})]
     entry = create_model("Entry", __base__=Entry, client=(client, ...))
     form = create_model("SharedMemory", __base__=SharedMemory, matrix=(list[entry], ...))
+    if brief.is_needed(model):
+        fields: dict[str, object] = {
+            "kind": brief.PHRASE,
+            "client": {"enum": list(state.clients)},
+            "state": {"enum": [*get_args(Coverage)]},
+        }
+        matrix = Annotated[list[Entry], brief.listing(fields, len(uploads))]
+        findings = Annotated[str, WithJsonSchema(brief.PHRASE)]
+        form = create_model(
+            "SharedMemory", __base__=SharedMemory, matrix=(matrix, ...), findings=(findings, "")
+        )
     system = prompts.render(
         "server/prompts/memory.md", procedure=procedure(spec, "update-memory"), lines=SHARED_LINES
     )

@@ -101,6 +101,9 @@ class Passage:
                 return "\n  ".join([f"- {self.lead}", *self.text.splitlines()])
             case "item":
                 return f"- {self.lead} {self.bare}" if self.lead else f"- {self.bare}"
+            case "paragraph":
+                # With its colon, it would introduce whatever came to stand after it.
+                return re.sub(r":(\**)$", r".\1", self.text.strip())
         return self.text
 
 

@@ -215,3 +215,11 @@ def test_words_stand_in_for_a_model_that_fails_or_is_not_wanted(tmp_path):
 def test_a_quorum_below_one_is_refused():
     with pytest.raises(BadInput, match="`quorum` must be 1 or more"):
         Team(quorum=0)
+
+
+def test_a_paragraph_that_ends_in_a_colon_is_given_once():
+    team = Team()
+    team.sync(c0={SKILL: f"{HEAD}\nUse these codes:\n\n| Carrier | Code |\n|---|---|\n| Post | PX |\n"})
+    before = team.state.libraries
+    team.sync(c0={})
+    assert team.state.libraries == before and len(team.who_has("Use these codes")) == 3

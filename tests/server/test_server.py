@@ -2,14 +2,17 @@ import json
 
 import pytest
 
+import tasks_manifest
 from fedskill.config.setting import ServerSpec
 from fedskill.protocol import skillfile
 from fedskill.protocol.merging import Evolution
 from fedskill.protocol.messages import Profile, Upload
 from fedskill.protocol.skills import Change, Library, Patch
 from fedskill.records.store import CellStore
-from fedskill.server import reward_weighted, strategy
+from fedskill.server import memory, reward_weighted, strategy
 from fedskill.server.server import Server
+from fedskill.simulated import notes
+from tasks_manifest.kit.practice import Ruling
 from tests.provider import in_turn, provider, says
 
 MEMORY = {
@@ -37,7 +40,7 @@ def absorb(source, **more):
     return {"action": "absorb", "source": source, **more}
 
 
-def sync(tmp_path, rounds, *plans, **spec):
+def sync(tmp_path, rounds, *plans, tokens=8192, **spec):
     """The last sync's result and updates, and all requests for plans."""
     planning = plans[0] if callable(plans[0]) else in_turn(*plans)
 
@@ -45,7 +48,12 @@ def sync(tmp_path, rounds, *plans, **spec):
         return '"title": "SharedMemory"' in request["messages"][0]["content"]
 
     with provider(lambda request: says(MEMORY) if is_memory(request) else planning(request)) as model:
-        server = Server(strategy(ServerSpec(**spec)), model.model(tmp_path).models, CellStore(tmp_path), 0)
+        server = Server(
+            strategy(ServerSpec(**spec)),
+            model.model(tmp_path, max_output_tokens=tokens).models,
+            CellStore(tmp_path),
+            0,
+        )
         updates = [server.sync(number, uploads) for number, uploads in enumerate(rounds, 1)]
     evolution = server.store.get(f"evolution/server/r{len(rounds):03d}", Evolution)
     return (
@@ -66,8 +74,8 @@ def test_an_ordinary_round_costs_one_call_and_one_per_client(tmp_path):
 
 def test_memories_and_the_matrix_come_back_next_round(tmp_path):
     rounds = [[upload(0, skill("a"))], [upload(0, {}, round=2)]]
-    notes = "\n".join(f"note {n}" for n in range(100))
-    evolution, [update], requests = sync(tmp_path, rounds, plan(absorb("P1"), memory=notes), plan())
+    lines = "\n".join(f"note {n}" for n in range(100))
+    evolution, [update], requests = sync(tmp_path, rounds, plan(absorb("P1"), memory=lines), plan())
     shown = requests[1][1]["content"]
     assert all(
         text in shown for text in ("note 99", "paying | c0 | broken | round 1", "Seen.", "library:a/SKILL.md")
@@ -169,3 +177,99 @@ def test_the_merge_without_a_model_prefers_reward_then_upsert_then_the_lower_sea
     merged, decisions = reward_weighted.merge(Library(files=skill("b") | skill("d")), uploads)
     assert merged.files == skill("a", "two") | skill("b", "two") | skill("c", "one")
     assert sorted(decision.action for decision in decisions) == ["absorb"] * 4 + ["drop"] * 4
+
+
+DAYS, FEE = "- Accept a return for {} days after delivery.", "- Charge 12% on opened boxes."
+
+
+def knowing(own, peers):
+    """The target, c0, has one rule, and then a peer proposes another under the same name."""
+    first = upload(0, skill("a", own) | {"a/references/codes.md": "PX is the post.\n"})
+    return [[first], [upload(1, skill("a", peers), round=2)]]
+
+
+def for_the_target(*plans):
+    answer = in_turn(plan(), *plans)
+    return lambda request: answer(request) if '<target client="c0"' in str(request["messages"]) else plan()
+
+
+def test_a_plan_that_silently_loses_a_rule_is_sent_back_and_then_keeps_both(tmp_path):
+    both = skill("a", f"{DAYS.format(45)}\n{FEE}")["a/SKILL.md"]
+    joined = {"action": "repair", "source": "P1", "path": "a/SKILL.md", "content": both}
+    answer = for_the_target(plan(absorb("P1")), plan(joined))
+    evolution, _, requests = sync(tmp_path, knowing(DAYS.format(45), FEE), answer)
+    [sent_back] = [messages for messages in requests if len(messages) > 2]
+    assert "Same name: P1:a lacks 2 passage(s) of library:a" in sent_back[1]["content"]
+    assert "a/SKILL.md: Accept a return for 45 days" in sent_back[-1]["content"]
+    files = evolution.state.libraries["c0"].files
+    assert files == {"a/SKILL.md": both, "a/references/codes.md": "PX is the post.\n"}
+
+
+@pytest.mark.parametrize(
+    ("gives_up", "days"), [([], 45), (["the"], 45), (["Accept a return for"], 60), (["a/SKILL.md"], 60)]
+)
+def test_an_opposed_rule_replaces_the_targets_only_if_the_plan_says_so(tmp_path, gives_up, days):
+    answer = for_the_target(plan(absorb("P1"), gives_up=gives_up))
+    evolution, _, requests = sync(tmp_path, knowing(DAYS.format(45), DAYS.format(60)), answer)
+    assert "May conflict: library says «Accept a return for 45" in str(requests)
+    assert evolution.state.libraries["c0"].files["a/SKILL.md"] == skill("a", DAYS.format(days))["a/SKILL.md"]
+    merge = evolution.merges["c0"]
+    assert bool(merge.fallback) == (days == 45)
+    assert any("45 days" in decision.reason for decision in merge.decisions) == (days == 60)
+
+
+def test_what_the_target_has_just_learnt_is_its_own_too_unless_it_is_dropped_by_name(tmp_path):
+    uploads = [upload(0, skill("a", FEE), reward=0), upload(1, skill("a", DAYS.format(45)))]
+    plans = [plan(absorb("P2")), plan({"action": "drop", "source": "P1"}, absorb("P2"))]
+    answer = in_turn(*plans)
+    evolution, _, requests = sync(
+        tmp_path,
+        [uploads],
+        lambda request: answer(request) if 'target client="c0"' in str(request) else plan(),
+    )
+    assert "a/SKILL.md: Charge 12%" in str(requests)
+    assert evolution.state.libraries["c0"].files == skill("a", DAYS.format(45))
+
+
+def test_files_that_fit_are_shown_whole_with_their_diffs_to_the_merge_and_the_memory(tmp_path):
+    long = "\n".join(f"- Rule {n} is to be kept." for n in range(600))
+    rounds = [[upload(0, skill("a", long))], [upload(0, skill("a", f"{long}\n{FEE}"), round=2)]]
+    evolution, _, requests = sync(tmp_path, rounds, plan())
+    shown = requests[1][1]["content"]
+    assert shown.count(long) == 2 and f'<diff path="a/SKILL.md">\n+{FEE}\n</diff>' in shown
+    calls = []
+    with provider(lambda request: calls.append(request) or says(MEMORY)) as model:
+        memory.update(
+            ServerSpec(), evolution.state, [upload(0, skill("a", long))], model.model(tmp_path / "m")
+        )
+    assert f" a/SKILL.md\n-{FEE}" in calls[0]["messages"][1]["content"]
+
+
+def test_a_model_with_short_replies_only_chooses_among_harmless_proposals(tmp_path):
+    uploads = [upload(0, skill("a", FEE)), upload(1, skill("a", DAYS.format(45))), upload(2, skill("b"))]
+    _, updates, requests = sync(tmp_path, [uploads], plan(absorb("P3")), tokens=300)
+    [system] = [messages[0]["content"] for messages in requests if '<target client="c0"' in str(messages)]
+    form = json.loads(system.splitlines()[-1])["properties"]
+    assert (list(form), form["decisions"]["items"]["properties"]["source"]) == (
+        ["decisions"],
+        {"enum": ["P1", "P3"]},
+    )
+    assert updates[0].patch.written == skill("a", FEE) | skill("b")
+
+
+@pytest.mark.parametrize("name", ["personalised", "itemised"])
+@pytest.mark.parametrize("opposed", [False, True])
+def test_two_rules_under_one_name_are_joined_unless_they_are_opposed(tmp_path, name, opposed):
+    family = tasks_manifest.family("invoice_audit")
+    first, second = family.practices[:2]
+    theirs = Ruling(first, first.variants[1]) if opposed else Ruling(second, second.variants[0])
+    rules = [Ruling(first, first.variants[0]).prose, theirs.prose]
+    [(path, head)] = notes.new_skill(family, "invoice-audit").items()
+    uploads = [upload(seat, {path: f"{head}\n- {rule}\n"}, reward=seat) for seat, rule in enumerate(rules)]
+    with provider() as model:
+        models = model.model(tmp_path).models
+        server = Server(strategy(ServerSpec(strategy=name)), models, CellStore(tmp_path), 0)
+        updates = server.sync(1, uploads)
+    held = [[rule in update.patch.written[path] for rule in rules] for update in updates]
+    assert held == [[True, not opposed], [not opposed, True]]
+    assert not any(m.fallback for m in server.store.get("evolution/server/r001", Evolution).merges.values())

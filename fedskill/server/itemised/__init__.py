@@ -17,7 +17,6 @@ from fedskill.server.itemised import reading
 from fedskill.server.itemised.learning import Intake
 from fedskill.server.itemised.ledger import Ledger, Lesson
 from fedskill.server.itemised.teaching import Teaching
-from fedskill.server.memory import PROMPT_CHARACTERS
 
 _KEY = "itemised"
 
@@ -41,8 +40,7 @@ class Itemised:
         for upload in sorted(uploads, key=lambda upload: (upload.round, upload.client.seat)):
             intake.take(upload)
         reader, fallback = model if self.reader == "model" else None, ""
-        room = min(reader.room // 2, PROMPT_CHARACTERS) if reader else PROMPT_CHARACTERS
-        for offers in reading.batches(intake.offers, room):
+        for offers in reading.batches(intake.offers, reader):
             found = reading.by_model(ledger, offers, reader, self.spec.max_turns) if reader else None
             if reader and found is None:
                 fallback = "the model gave no valid reading, so passages were compared by their words"

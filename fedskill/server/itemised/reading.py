@@ -11,12 +11,14 @@ from fedskill.llm import Model, Rejected, ask
 from fedskill.llm.structured import fitted
 from fedskill.protocol.messages import Upload
 from fedskill.protocol.skills import Library
+from fedskill.server import brief
 from fedskill.server.itemised.ledger import Form, Ledger
 from fedskill.server.itemised.placing import akin, form_of
 from fedskill.server.memory import PROMPT_CHARACTERS
 from fedskill.server.passages import Passage, Wording, passages
 
-_PASSAGES_PER_CALL = 120
+_TOKENS_PER_PASSAGE = 60
+"""What the reply takes for one, with room to spare."""
 _LONGEST_SHOWN = 6000
 
 
@@ -44,13 +46,15 @@ class Lessons(BaseModel):
     lessons: list[Found]
 
 
-def batches(offers: Sequence[Offer], room: int) -> Iterator[dict[str, Offer]]:
+def batches(offers: Sequence[Offer], model: Model | None) -> Iterator[dict[str, Offer]]:
     """Each is as much as one call can read and answer for, by the names that the call gives them."""
+    room = min(model.room // 2, PROMPT_CHARACTERS) if model else PROMPT_CHARACTERS
+    most = max(model.spec.reply_tokens // _TOKENS_PER_PASSAGE, 1) if model else len(offers)
     batch: dict[str, Offer] = {}
     used = 0
     for offer in offers:
         size = min(len(offer.passage.text), _LONGEST_SHOWN) + 100
-        if batch and (used + size > room * 2 // 3 or len(batch) == _PASSAGES_PER_CALL):
+        if batch and (used + size > room * 2 // 3 or len(batch) == most):
             yield batch
             batch, used = {}, 0
         batch[f"P{len(batch) + 1}"], used = offer, used + size
@@ -90,6 +94,15 @@ def by_model(ledger: Ledger, offers: dict[str, Offer], model: Model, turns: int)
     passage = Annotated[str, WithJsonSchema({"enum": list(offers)})]
     found = create_model("Found", __base__=Found, passages=(list[passage], ...))
     form = create_model("Lessons", __base__=Lessons, lessons=(list[found], ...))
+    if brief.is_needed(model):
+        ids = {"enum": [*ledger.lessons, *(f"N{number}" for number in range(1, len(offers) + 1))]}
+        fields = {
+            "id": ids,
+            "passages": brief.few({"enum": list(offers)}, 3),
+            "contradicts": brief.few(ids, 2),
+        }
+        listed = Annotated[list[Found], brief.listing(fields, len(offers))]
+        form = create_model("Lessons", __base__=Lessons, lessons=(listed, ...))
     system = prompts.render("server/prompts/lessons.md")
     return ask(model, system, prompt, form, accept, turns=turns, limit=PROMPT_CHARACTERS).value
 
