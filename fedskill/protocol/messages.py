@@ -2,6 +2,8 @@
 
 from typing import Protocol
 
+from pydantic import Field
+
 from fedskill.common.base import Frozen
 from fedskill.protocol.skills import Patch
 
@@ -21,7 +23,7 @@ class Upload(Frozen):
     """Counted from 1."""
     reward: float
     """A claim, as is all else here but the sender."""
-    verified: bool = True
+    verified: bool = Field(True, exclude_if=bool)  # Left out, so that stored uploads keep their sizes.
     """Without a verifier the outcome is unknown. `reward` is then 0, so that no strategy sees a pass."""
     checks_passed: float | None = None
     """The share of the verifier's checks that passed, where it reports them."""
