@@ -146,6 +146,8 @@ def _path(kind: str, name: str, built_in: Mapping[str, str] | None) -> str:
 
 
 def _parameters(made: Any) -> dict[str, inspect.Parameter]:
+    if inspect.isclass(made) and issubclass(made, BaseModel):
+        made.model_rebuild()  # One whose build is deferred has no signature yet.
     found = inspect.signature(made).parameters.values()
     return {one.name: one for one in found if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)}
 

@@ -53,7 +53,12 @@ def roster(name: str) -> Roster:
     path = known.get(name, Path(name))
     if not path.is_file():
         raise BadInput(f"--models={name} is neither a file nor one of {', '.join(known)}")
-    return _validated(_fields(path), Roster, str(path))
+    return parse(path, Roster)
+
+
+def parse(path: Path, kind: type[Config]) -> Config:
+    """A user's YAML or JSON file. `kind` has a field `name`, which is given the file's."""
+    return _validated(_fields(path), kind, str(path))
 
 
 def single_model(model: str, api_base: str | None, max_tokens: int | None, max_turns: int | None) -> Roster:

@@ -14,6 +14,7 @@ from fedskill.protocol.tasks import Truth
 from fedskill.protocol.usage import Usage
 from fedskill.records.ceilings import Rules, Schedule
 from fedskill.records.cells import Cell, CellRecord, RuleResult, SyncRecord, TrialRecord
+from fedskill.records.frozen import READ
 from fedskill.records.plan import Plan
 from fedskill.records.store import CellStore, key
 
@@ -153,7 +154,7 @@ def _rules(store: CellStore, client: str, round: int) -> Rules:
 def _scored(
     client: str, round: int, trial: Trial, rules: Rules, schedule: Schedule, done: int
 ) -> TrialRecord:
-    is_unverified = trial.verdict.reward is None and trial.ending.reason != BARRED
+    is_unverified = trial.verdict.reward is None and trial.ending.reason not in (BARRED, READ)
     passed = {check.name: check.passed for check in trial.verdict.checks}
     return TrialRecord(
         client=client,

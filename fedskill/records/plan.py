@@ -29,6 +29,10 @@ class Plan(Frozen):
     """The rounds whose tasks a client misses, if any."""
     delays: dict[str, int] = {}
     """By how many rounds a client's uploads are late, if they are."""
+    scored: dict[str, int] = {}
+    """Under the frozen protocol, each model's trials with the frozen libraries."""
+    attempts: bool = True
+    """False under that protocol, where a library is made without attempting its tasks."""
 
     @property
     def shares(self) -> dict[str, tuple[str, ...]]:
