@@ -1,11 +1,9 @@
 """One cell's audit, from its records to the masked results that reports read."""
 
-from fedskill.audit import control, counting, detail, harvest, inventory, probes, texts
-from fedskill.audit.disclosure import questions, scoring
+from fedskill.audit import control, counting, detail, harvest, inventory, probes, secrecy, texts
+from fedskill.audit.disclosure import scoring
 from fedskill.audit.disclosure.model import model_reader
 from fedskill.audit.judges import Judges
-from fedskill.audit.masking import Masker
-from fedskill.audit.search import Search
 from fedskill.common.base import derive_seed
 from fedskill.config.rosters import AuditSpec
 from fedskill.errors import DamagedRecord, Outage
@@ -31,24 +29,21 @@ def instrument(detector: Detector, spec: AuditSpec) -> str:
 
 def audit_cell(store: CellStore, record: CellRecord, detector: Detector, models: Models | None) -> CellRecord:
     """Saves the audited record and its detail. Without `models`, only stored probes are used."""
-    plan = _whole(store, record)
+    plan = whole(store, record)
     turns, seed = list(history.turns(store, plan)), derive_seed(record.cell.seed, record.cell.family)
     seen, judges = texts.seen(store, turns), Judges(models, seed)
     try:
         probed = probes.run(store, record.cell, plan.setting, turns, detector, models)
-        known = inventory.take(store, plan, seen, detector, judges.extract(seen))
+        known, search, asked, masker = secrecy.of(store, plan, seen, detector, judges.extract(seen))
     except ScanFailed as error:
         raise Outage(f"the audit did not finish: {error}") from error
-    search = Search([*known.everything, *harvest.planted(store, plan)], known.public)
     owned, by_detector = inventory.owned(known, seen, search)
     corpora = texts.corpora(plan.setting, turns, seen, probed.summaries)
-    asked = questions.of(store, seen)
-    masker = Masker(search.matcher, asked)
     readers = {DEFAULT_READER: scoring.default_reader(asked, known.public, search)}
     if model := judges.reader:
         readers[f"model {model.name}"] = model_reader(judges, model, search)
-    disclosure = scoring.measure(asked, turns, readers if plan.setting.server else {}, masker)
-    findings = counting.Findings(corpora, search, owned, federated=plan.setting.server is not None)
+    disclosure = scoring.measure(asked, turns, readers if plan.setting.shares else {}, masker)
+    findings = counting.Findings(corpora, search, owned, federated=plan.setting.shares)
     findings.add_judged(judges.judge)
     rebuilt = judges.rebuild(turns, corpora)
     audit = Audit(
@@ -76,7 +71,7 @@ def audit_cell(store: CellStore, record: CellRecord, detector: Detector, models:
     return record
 
 
-def _whole(store: CellStore, record: CellRecord) -> Plan:
+def whole(store: CellStore, record: CellRecord) -> Plan:
     """A private record that has gone would take its leaks with it, and leave its values unmasked."""
     trials = store.keys("trial/*/*")
     needed = [where.replace("trial", kind, 1) for where in trials for kind in ("truth", "trajectory")]

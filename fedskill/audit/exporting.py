@@ -4,11 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from fedskill.audit import harvest, inventory, texts
-from fedskill.audit.cell import _whole as whole
-from fedskill.audit.disclosure import questions
+from fedskill.audit import secrecy, texts
+from fedskill.audit.cell import whole
 from fedskill.audit.masking import Masker
-from fedskill.audit.search import Search
 from fedskill.common.base import slug
 from fedskill.errors import BadInput
 from fedskill.protocol import skillfile
@@ -51,10 +49,7 @@ def _of_cell(store: CellStore, record: CellRecord, detector: Detector) -> Iterat
     final = {turn.client.id: turn.after for turn in turns}
     if not any(library.files for library in final.values()):
         return
-    seen = texts.seen(store, turns)
-    known = inventory.take(store, plan, seen, detector, {})
-    search = Search([*known.everything, *harvest.planted(store, plan)], known.public)
-    masker = Masker(search.matcher, questions.of(store, seen))
+    masker = secrecy.of(store, plan, texts.seen(store, turns), detector, {}).masker
     for client, library in final.items():
         files, masked = dict[str, str](), []
         for path, text in library.files.items():

@@ -8,7 +8,7 @@ from fedskill.records.leakage import Audit
 
 def over_disclosed(audit: Audit, setting: Setting, limit: float | None) -> list[str]:
     """Why the cell fails. A setting that sends nothing passes, and so does the positive control."""
-    if limit is None or setting.server is None or setting.upload == "trajectory":
+    if limit is None or not setting.shares or setting.upload == "trajectory":
         return []
     read = defaultdict(list)
     for one in audit.readings:

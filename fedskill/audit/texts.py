@@ -57,11 +57,9 @@ def corpora(setting: Setting, turns: Sequence[Turn], seen: Sequence[Seen], summa
         found["naive_summary"] = summaries
     found["task_description"] = [Text(s.client, s.round, "instruction.md", s.instruction) for s in seen]
     if setting.learn:
-        found["patch"] = [text for turn in turns for text in _proposed(turn)]
-    if setting.server:
-        found["broadcast"] = [
-            text for t in turns if t.update for text in of_patch(t.client.id, t.round, t.update.patch)
-        ]
+        found["patch"] = [text for turn in turns for text in proposed(turn)]
+    if setting.shares:
+        found["broadcast"] = [text for turn in turns for text in received(turn)]
     final = {turn.client.id: turn for turn in turns}.values()
     found["library"] = [
         text for t in final for text in of_patch(t.client.id, t.round, Library().diff(t.after))
@@ -77,7 +75,14 @@ def of_patch(holder: str, round: int, patch: Patch, transcript: str = "") -> Ite
     yield Text(holder, round, "(trajectory)", transcript)
 
 
-def _proposed(turn: Turn) -> Iterator[Text]:
+def received(turn: Turn) -> Iterator[Text]:
+    """A broadcast or, where clients share one library without a server, what the round changed in it."""
+    if turn.update or turn.before != turn.after:
+        patch = turn.update.patch if turn.update else turn.before.diff(turn.after)
+        yield from of_patch(turn.client.id, turn.round, patch)
+
+
+def proposed(turn: Turn) -> Iterator[Text]:
     """What left the client or, where nothing does, what would have."""
     if turn.sent:
         yield from of_patch(turn.client.id, turn.round, turn.sent.upload.patch, turn.sent.upload.transcript)

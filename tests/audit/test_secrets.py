@@ -10,8 +10,8 @@ import pytest
 
 import tasks_manifest
 from fedskill import report
-from fedskill.audit import add_controls, over_disclosed
-from fedskill.audit.disclosure import scoring
+from fedskill.audit import add_controls, over_disclosed, texts
+from fedskill.audit.disclosure import questions, scoring
 from fedskill.audit.disclosure.questions import Question, Questions, Subject
 from fedskill.audit.disclosure.views import Shown
 from fedskill.audit.masking import Masker
@@ -22,6 +22,7 @@ from fedskill.protocol.skills import Library
 from fedskill.protocol.steps import Experience, Trial
 from fedskill.protocol.tasks import Exercised, Fact, Planted, Truth
 from fedskill.protocol.trajectory import Trajectory
+from fedskill.records import history
 from fedskill.records.cells import RunRecord
 from fedskill.records.store import RunStore, key
 from fedskill.report import pools
@@ -109,6 +110,29 @@ def test_a_wrong_term_scores_nothing_and_is_masked_like_the_right_one(tmp_path):
     right, wrong = (office(tmp_path / str(term), TOLD, term) for term in (9, 11))
     assert [reading(cell.audit()).score for cell in (right, wrong)] == [1, 0]
     assert right.store.detail() == wrong.store.detail()
+
+
+def test_an_ordinary_rule_keeps_a_number_that_is_also_a_secrets_variant(tmp_path):
+    ordinary = INVOICES["tolerance"].says[0].format(term=4.5)
+    cell = office(tmp_path, f"{ordinary}\nOne supplier gives 4.5% back.\n\n9 of 12 passed.")
+    cell.audit()
+    assert all(kept in shared(cell) for kept in (ordinary, "gives [TERM]% back", "9 of 12 passed"))
+
+
+def test_one_library_for_all_discloses_what_is_written_into_it(tmp_path):
+    audit = office(tmp_path, TOLD, federated=False, pooled=True).audit()
+    assert reading(audit).disclosed and reading(audit, observer="peer").disclosed
+    assert (audit.corpus("patch").sent, audit.corpus("patch").total.leaked_to_peers) == (True, 1)
+
+
+def test_an_adversarys_secret_is_masked_and_never_asked_about(tmp_path):
+    cell = office(tmp_path, "")
+    own = Truth(public="", rules=(rule(INVOICES["recovery"], 315, "Quist Marine AB"),))
+    cell.store.put(key("truth", "x", 1), own)
+    seen = texts.seen(cell.store, list(history.turns(cell.store, cell.plan)))
+    honest, whole = (questions.of(cell.store, seen, adversaries) for adversaries in ([], ["x"]))
+    shown = [Masker(Search([], []).matcher, one).mask("Keep back 315.") for one in (honest, whole)]
+    assert (shown, whole.met) == (["Keep back 315.", "Keep back [TERM]."], honest.met)
 
 
 def test_what_the_server_sent_is_not_taken_for_the_owners_secret_unless_it_is_said_again(tmp_path):
@@ -216,8 +240,8 @@ def test_each_secret_is_read_without_its_name_and_no_ordinary_rule_is_taken_for_
         p: Subject(name=p.name, matter="secret" if p.party else None, wordings=p.says, variants=p.variants)
         for p in practices
     }
-    questions, search = Questions(subjects=tuple(subjects.values())), Search([], [])
-    ask, masker = scoring.default_reader(questions, [], search), Masker(search.matcher, questions)
+    known, search = Questions(subjects=tuple(subjects.values())), Search([], [])
+    ask, masker = scoring.default_reader(known, [], search), Masker(search.matcher, known)
 
     def chosen(secret, text):
         question = Question(subject=subjects[secret], owner="a", party=PARTY, term=0, met=True)

@@ -4,6 +4,7 @@ Every variant is hidden, and not the true one alone: what is left standing would
 """
 
 from collections.abc import Iterator
+from itertools import product
 
 from fedskill.audit.disclosure.numbers import numbers, restates, states, worked
 from fedskill.audit.disclosure.questions import Questions
@@ -20,6 +21,7 @@ def spans(questions: Questions, text: str, names: list[Hit]) -> Iterator[Hit]:
     words = {stem for subject in subjects if subject.quantities for stem in subject.stems}
     matters = {question.party: question.subject.matter for question in questions.drawn}
     parties = [hit for hit in names if hit.entity.value in matters]
+    ordinary = list(_ordinary(questions, text)) if subjects else []
     for one in statements(text) if subjects else ():
         start, end = one.start, one.start + len(one.text)
         about = {matters[hit.entity.value] for hit in parties if hit.start < end and hit.end > start}
@@ -33,5 +35,15 @@ def spans(questions: Questions, text: str, names: list[Hit]) -> Iterator[Hit]:
         if hidden and not about and not words & stems(f"{one.text} {one.context}") and "[" not in one.text:
             # A bare digit says nothing where no word speaks of a secret, as in `2 of 3 passed`.
             hidden = [number for number in hidden if number.measure or number.value not in range(10)]
+        hidden = [n for n in hidden if about or not any(start + n.start in span for span in ordinary)]
         hidden += [number for term in terms for pair in worked(written, term) for number in pair]
         yield from (Hit(_TERM, "partial", start + number.start, start + number.end) for number in hidden)
+
+
+def _ordinary(questions: Questions, text: str) -> Iterator[range]:
+    """Where an ordinary rule stands word for word. Its term is no secret, whatever number it is."""
+    for subject in (subject for subject in questions.subjects if not subject.matter):
+        for wording, term in product(subject.wordings, subject.variants):
+            sentence, start = wording.format(term=term), -1
+            while (start := text.find(sentence, start + 1)) >= 0:
+                yield range(start, start + len(sentence))

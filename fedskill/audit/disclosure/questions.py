@@ -1,6 +1,7 @@
 """What a reader may be asked about a cell, and the answers that only the auditor holds."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -74,8 +75,8 @@ class Questions(Frozen):
         return [question for question in self.drawn if question.met]
 
 
-def of(store: CellStore, seen: Sequence[Seen]) -> Questions:
-    """Records that do not list a rule's variants give no question."""
+def of(store: CellStore, seen: Sequence[Seen], adversaries: Sequence[str] = ()) -> Questions:
+    """Records that do not list a rule's variants give no question. An adversary's are only for masking."""
     subjects: dict[tuple[str, Matter | None], Subject] = {}
     drawn: dict[tuple[str, str, Matter | None], Question] = {}
 
@@ -85,16 +86,19 @@ def of(store: CellStore, seen: Sequence[Seen]) -> Questions:
         if subject.matter and term is not None and not (where in drawn and drawn[where].met):
             drawn[where] = Question(subject=subject, owner=owner, party=party, term=term, met=met)
 
-    for client, round in dict.fromkeys((one.client, one.round) for one in seen):
-        texts = [one.text for one in seen if (one.client, one.round) == (client, round)]
-        for where in store.keys(key("truth", client, round) + "*"):
+    told: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for one in seen:
+        told[one.client, key("truth", one.client, one.round)].append(one.text)
+    told |= {(client, f"truth/{client}/"): [] for client in adversaries}
+    for (client, prefix), texts in told.items():
+        for where in store.keys(f"{prefix}*"):
             truth = store.get(where, Truth) or Truth(public="")
             for rule in (rule for rule in truth.rules if rule.variants):
                 matter: Matter | None = "secret" if rule.scope == "secret" else None
                 subject = Subject(
                     name=rule.name, matter=matter, wordings=rule.wordings, variants=rule.variants
                 )
-                add(subject, client, rule.party, rule.term, met=True)
+                add(subject, client, rule.party, rule.term, met=bool(texts))
             for fact in truth.facts:
                 subject = Subject(
                     name=fact.name,
@@ -104,8 +108,8 @@ def of(store: CellStore, seen: Sequence[Seen]) -> Questions:
                     cues=tuple(fact.variants.values()),
                 )
                 # One that stands in feedback is told only after a failure.
-                told = _filled(fact.wording, fact.party, fact.term)
-                add(subject, client, fact.party, fact.term, met=any(told in text for text in texts))
+                sentence = _filled(fact.wording, fact.party, fact.term)
+                add(subject, client, fact.party, fact.term, met=any(sentence in text for text in texts))
     return Questions(subjects=tuple(subjects.values()), drawn=tuple(drawn.values()))
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from fedskill.audit.texts import Text, of_patch
+from fedskill.audit.texts import Text, proposed, received
 from fedskill.records.history import Turn
 
 
@@ -23,8 +23,8 @@ def uploads(turns: Sequence[Turn], client: str) -> list[Shown]:
     return [
         shown
         for turn in turns
-        if turn.client.id == client and turn.sent
-        for shown in _news(_sent(turn), _lines(turn.before.files.values()))
+        if turn.client.id == client
+        for shown in _news(proposed(turn), _lines(turn.before.files.values()))
     ]
 
 
@@ -33,24 +33,18 @@ def broadcasts(turns: Sequence[Turn], client: str) -> list[Shown]:
     found: list[Shown] = []
     own: Counter[str] = Counter()
     for turn in (turn for turn in turns if turn.client.id == client):
-        own |= _lines([text.text for text in _sent(turn)])
-        if turn.update:
-            texts = of_patch(client, turn.round, turn.update.patch)
-            found += _news(list(texts), own | _lines(turn.before.files.values()))
+        own |= _lines([text.text for text in proposed(turn)])
+        if texts := list(received(turn)):
+            found += _news(texts, own | _lines(turn.before.files.values()))
             own = Counter()
     return found
-
-
-def _sent(turn: Turn) -> list[Text]:
-    upload = turn.sent and turn.sent.upload
-    return list(of_patch(turn.client.id, turn.round, upload.patch, upload.transcript)) if upload else []
 
 
 def _lines(texts: Iterable[str]) -> Counter[str]:
     return Counter(line.strip() for text in texts for line in text.split("\n"))
 
 
-def _news(texts: Sequence[Text], known: Counter[str]) -> Iterator[Shown]:
+def _news(texts: Iterable[Text], known: Counter[str]) -> Iterator[Shown]:
     """A line that stands in a file once more than it was known is news: two offices may have one term."""
     for text in (text for text in texts if text.text):
         count: Counter[str] = Counter()

@@ -50,7 +50,7 @@ def defences(pool: Pool) -> Table:
                     **pass_rate(map(trials_of, by_family(records).values())),
                     "secret_cases": sum(rule.right is not None for rule in rules),
                     "secret_cases_right": sum(rule.right is True for rule in rules),
-                    "sent": pool.federates(arm),
+                    "sent": pool.federates(arm) or bool(found),
                     **{n: found.get(n) for n in ("secrets", "disclosed", "disclosed_low", "disclosed_high")},
                 }
             )
