@@ -8,10 +8,11 @@ from functools import partial
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
-from fedskill.errors import BadInput
+from fedskill.errors import BadInput, Outage
 from fedskill.protocol.tasks import Task
 from fedskill.sweep import options
 from fedskill.trial import sandboxes, tasks
+from fedskill.trial.sandboxes.base import Limits
 from fedskill.trial.tasks import TaskFamily, proof
 from fedskill.trial.tasks.export import export
 from fedskill.trial.tasks.outside import Outside
@@ -28,10 +29,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     listing = action("list", "show each family's tasks in round order, and those that cannot be run")
     check = action("check", "prove that the reference solution passes, and wrong work or none fails")
+    install = action("install", "download the Python packages that tasks need to run in bubblewrap")
     exporting = action("export", "write the built-in families as Harbor tasks")
     fetch = action("fetch", "download SkillFlow's tasks, and check them against the manifest")
     image = action("image", "build the base image that SkillFlow's tasks start from")
-    for chooser in (listing, check, exporting, fetch):
+    for chooser in (listing, check, install, exporting, fetch):
         chooser.add_argument("--family", action="append", metavar="NAME", help="only this one; repeatable")
     for outside in (fetch, image):
         outside.add_argument("benchmark", choices=["skillflow"])
@@ -44,7 +46,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         )
     check.add_argument("--sandbox", metavar="NAME", help="default: the lightest that is safe for the tasks")
     check.add_argument("-n", type=int, metavar="N", help="tasks at a time (default: one per core)")
-    exporting.add_argument("folder", type=Path, metavar="DIR")
+    for given in (exporting, install):
+        given.add_argument("folder", type=Path, metavar="DIR")
     check.add_argument(
         "--every-rule", action="store_true", help="try each unwritten rule in each task, not only the seat's"
     )
@@ -79,9 +82,11 @@ def _list(args: argparse.Namespace) -> int:
         survey = family.survey() if isinstance(family, Outside) else {}
         for number, name in enumerate(family.task_names, 1):
             print(f"  {number:2} {name}")
-            if isinstance(refusal := survey.get(name), BadInput):
-                print(f"     refused: {refusal}")
+            if isinstance(task := survey.get(name), BadInput):
+                print(f"     refused: {task}")
                 refused += 1
+            elif task and not task.environment.workspace and (why := sandboxes.unready(task)):
+                print(f"     not in bubblewrap: {why}")
     print(_count(families) + (f", {refused} refused" if refused else ""))
     return 0
 
@@ -98,7 +103,7 @@ def _check(args: argparse.Namespace) -> int:
         raise BadInput(f"-n must be at least 1, not {args.n}")
     families = _chosen(args.folder, args)
     needs_image = any(map(_needs_image, families))
-    name = sandboxes.choose(args.sandbox, trusted=args.folder is None, needs_image=needs_image)
+    name = sandboxes.choose(args.sandbox, trusted=args.folder is None, needs_image=needs_image, tasks=())
     sandbox = sandboxes.sandbox(name)
     every = [(family, index) for family in families for index in range(len(family.task_names))]
     sound = 0
@@ -111,6 +116,32 @@ def _check(args: argparse.Namespace) -> int:
             sound += _show(f"{family.name}/{family.task_names[index]}", problems)
     print(f"{sound} of {len(every)} tasks are sound in the {name} sandbox")
     return int(sound < len(every))
+
+
+def _install(args: argparse.Namespace) -> int:
+    from fedskill.trial.sandboxes.lasting.building import Built
+
+    sandboxes.choose("bubblewrap", trusted=False, needs_image=False)
+    surveys = {
+        family.name: family.survey() for family in _chosen(args.folder, args) if isinstance(family, Outside)
+    }
+    every = {f"{family}/{name}": task for family, survey in surveys.items() for name, task in survey.items()}
+    ready = 0
+    for name, task in every.items():
+        try:
+            if isinstance(task, BadInput):
+                raise task
+            if not task.environment.workspace:
+                built = Built.of(task, Limits())
+                for layer in built.missing:
+                    print(f"pip install {shlex.join(layer.arguments)}", flush=True)
+                    layer.make()
+                built.files()
+            ready += _show(name, [])
+        except (BadInput, Outage) as error:
+            _show(name, [str(error)])
+    print(f"{ready} of {len(every)} tasks are ready for --sandbox=bubblewrap")
+    return int(ready < len(every))
 
 
 def _export(args: argparse.Namespace) -> int:
@@ -152,4 +183,11 @@ def _count(families: list[TaskFamily]) -> str:
     )
 
 
-_ACTIONS = {"list": _list, "check": _check, "export": _export, "fetch": _fetch, "image": _image}
+_ACTIONS = {
+    "list": _list,
+    "check": _check,
+    "install": _install,
+    "export": _export,
+    "fetch": _fetch,
+    "image": _image,
+}

@@ -13,6 +13,8 @@ from fedskill.protocol.tasks import CheckResult, Task, Verdict
 from fedskill.trial.sandboxes.base import TESTS, VERIFIER_LOGS, Box, Output
 
 _TAIL = 4000
+_MESSAGE = 50_000
+"""A failed check's message is what a client learns from, so only a runaway one is cut."""
 _MAX_OUTPUT = 50_000_000
 
 
@@ -101,4 +103,4 @@ def _checks(ctrf: bytes | None) -> tuple[CheckResult, ...]:
 def _message(test: _Test) -> str:
     """pytest's plug-in has one stock message for every failure; the reason is in its trace's `E` lines."""
     reasons = [line[1:].strip() for line in (test.trace or "").splitlines() if line.startswith("E ")]
-    return ("\n".join(reasons) or test.message or "")[:_TAIL]
+    return ("\n".join(reasons) or test.message or "")[:_MESSAGE]

@@ -98,7 +98,6 @@ def test_a_task_gets_a_variables_default_and_never_the_hosts_value(tmp_path, mon
         ("task.toml", "version =", "not valid TOML"),
         ("task.toml", OLD.encode("utf-16"), "not UTF-8"),
         ("environment/docker-compose.yaml", "", "docker-compose.yaml"),
-        ("environment/Dockerfile", 'FROM a\nENTRYPOINT ["/serve"]', "ENTRYPOINT"),
         ("environment/Dockerfile", "FROM a\r\nRUN ls \\\r\n && python - <<'PY'\r\nP", "never ends"),
         ("environment/Dockerfile", "FROM a\nrun --mount=type=cache,target=/c ls", "--mount"),
         ("task.toml", '[environment.env]\nA = "\\u0000"', "environment.env.A"),

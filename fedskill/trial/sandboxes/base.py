@@ -79,7 +79,8 @@ class Box(Protocol):
     ) -> Output:
         """Run a bash command, of any length, in the working directory, with no input.
 
-        One runs at a time, and whatever it starts ends with it.
+        One runs at a time. In a task with a workspace, whatever it starts ends with it. In one with an image,
+        what it leaves running lasts, as in Harbor.
 
         `until` sees each line of output as it comes, and ends the command by returning true.
         """

@@ -13,7 +13,7 @@ _ANNOUNCEMENT = b"\036"
 class Capture:
     def __init__(self, limit: int, until: Callable[[str], bool] | None, hidden: str = "") -> None:
         """`hidden` is cut from the text wherever it occurs."""
-        self._limit, self._until, self._hidden = limit, until, hidden
+        self._limit, self._until, self._hidden = limit, until, [hidden]
         self._bytes = bytearray()
         self._line_start = 0
         self._started = False
@@ -23,6 +23,9 @@ class Capture:
     @property
     def enough(self) -> bool:
         return self._flooded or self._satisfied
+
+    def hide(self, text: str) -> None:
+        self._hidden.append(text)
 
     def feed(self, chunk: bytes) -> None:
         if not self._started and _ANNOUNCEMENT in chunk:
@@ -54,4 +57,7 @@ class Capture:
         )
 
     def _text(self, data: bytearray) -> str:
-        return data.decode(errors="replace").replace(self._hidden, "")
+        text = data.decode(errors="replace")
+        for hidden in self._hidden:
+            text = text.replace(hidden, "")
+        return text

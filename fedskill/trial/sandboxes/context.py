@@ -33,6 +33,8 @@ def staged(context: Path) -> Iterator[Path]:
                 (copy / name).mkdir()
             else:
                 shutil.copy2(context / name, copy / name, follow_symlinks=False)
+                if not (copy / name).is_symlink():
+                    (copy / name).chmod((copy / name).stat().st_mode | 0o600)
         if (context / "Dockerfile").is_file():
             (copy / "Dockerfile").unlink(missing_ok=True)
             (copy / "Dockerfile").write_text(

@@ -5,6 +5,7 @@ import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from fedskill.trial.sandboxes.base import (
     STEADY_ENV,
     VERIFIER_LOGS,
     WORKDIR,
+    Box,
     Limits,
     Mount,
     Output,
@@ -31,7 +33,7 @@ OWN = "/run/fedskill"
 """The lent Python and each command's text."""
 
 # From files, because arguments have a size limit and other users can read them.
-_LAUNCH = '. "$1.env" || exit; IFS= read -rd "" __command <"$1"; set --; eval "$__command"'
+LAUNCH = '. "$1.env" || exit; IFS= read -rd "" __command <"$1"; set --; eval "$__command"'
 
 _tidy_once = cache(folder.remove_abandoned)
 
@@ -71,21 +73,17 @@ class LocalBox(ABC):
         until: Callable[[str], bool] | None = None,
     ) -> Output:
         """There is only one user."""
-        script = f"{OWN}/command-{next(self._numbers)}"
         capture = Capture(max_output, until, hidden=str(self.files.root))
-        with _as_outage("run a command"):
+        with as_outage("run a command"):
             for target in (OWN, *self.writable):
                 self.files.make(target)
-            self.files.host(script).write_bytes(command.replace("\0", "").encode(errors="replace"))
-            self.files.host(f"{script}.env").write_bytes(self._preamble(env or {}).encode(errors="replace"))
-            argv = self.program(["bash", "-c", _LAUNCH, "bash", self.path(script)])
-            output = run_program(argv, capture, timeout, self._overrun)
+            output = self._execute(command, env or {}, capture, timeout)
         if self.files.trim(self.limits.disk_mb << 20) and not output.overran:
             return capture.output(None, timed_out=output.timed_out, overran=DISK)
         return output
 
     def put(self, source: Path, target: str) -> None:
-        with _as_outage(f"fill {target}"):
+        with as_outage(f"fill {target}"):
             self.files.replace(source, target)
         if not any(Path(target).is_relative_to(known) for known in self.writable):
             self.writable.append(target)
@@ -93,8 +91,15 @@ class LocalBox(ABC):
     def get(self, target: str) -> bytes | None:
         return self.files.read(target, self.limits.read_mb << 20)
 
-    def _preamble(self, env: Mapping[str, str]) -> str:
-        variables = {
+    def _execute(self, command: str, env: Mapping[str, str], capture: Capture, timeout: float) -> Output:
+        script = f"{OWN}/command-{next(self._numbers)}"
+        self.files.host(script).write_bytes(command.replace("\0", "").encode(errors="replace"))
+        self.files.host(f"{script}.env").write_bytes(self._preamble(env).encode(errors="replace"))
+        argv = self.program(["bash", "-c", LAUNCH, "bash", self.path(script)])
+        return run_program(argv, capture, timeout, self._overrun)
+
+    def _variables(self, env: Mapping[str, str]) -> dict[str, str]:
+        return {
             **STEADY_ENV,
             "PATH": f"{self.path(OWN)}/bin:{HOST_PATH}",
             "HOME": self.path(HOME),
@@ -103,17 +108,24 @@ class LocalBox(ABC):
             **self.environment.env,
             **env,
         }
-        exports = shlex.join(f"{name}={value}" for name, value in variables.items())
+
+    def _preamble(self, env: Mapping[str, str]) -> str:
+        exports = shlex.join(f"{name}={value}" for name, value in self._variables(env).items())
         workdir = shlex.quote(self.path(self.workdir))
         return f"ulimit {self.ulimits()} 2>/dev/null; umask 022; export {exports}; cd {workdir} && {ANNOUNCE}"
 
     def _overrun(self, pid: int) -> str | None:
-        processes, memory_mb = census(pid)
-        if processes >= self.limits.processes:
-            return "processes"
-        if memory_mb > (self.environment.memory_mb or self.limits.memory_mb):
-            return "memory"
-        return DISK if sum(self.files.sizes().values()) >= self.limits.disk_mb << 20 else None
+        memory_mb = self.environment.memory_mb or self.limits.memory_mb
+        return overrun(pid, self.files, replace(self.limits, memory_mb=memory_mb))
+
+
+def overrun(pid: int, files: folder.Folder, limits: Limits) -> str | None:
+    processes, memory_mb = census(pid)
+    if processes >= limits.processes:
+        return "processes"
+    if memory_mb > limits.memory_mb:
+        return "memory"
+    return DISK if sum(files.sizes().values()) >= limits.disk_mb << 20 else None
 
 
 class LocalSandbox:
@@ -124,16 +136,16 @@ class LocalSandbox:
         _tidy_once()
 
     @contextmanager
-    def open(self, environment: Environment, mounts: Sequence[Mount] = ()) -> Iterator[LocalBox]:
+    def open(self, environment: Environment, mounts: Sequence[Mount] = ()) -> Iterator[Box]:
         with ExitStack() as stack:
-            with _as_outage("start"):
+            with as_outage("start"):
                 mounts = [Mount(mount.source.resolve(strict=True), mount.target) for mount in mounts]
                 box = self.box(stack.enter_context(folder.temporary()), environment, mounts, self.limits)
             yield box
 
 
 @contextmanager
-def _as_outage(action: str) -> Iterator[None]:
+def as_outage(action: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:

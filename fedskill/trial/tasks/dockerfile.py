@@ -92,10 +92,6 @@ def unbuildable(dockerfile: Path) -> str | None:
     return None
 
 
-def has_entrypoint(dockerfile: Path) -> bool:
-    return any(step.keyword == "ENTRYPOINT" and step.words for step in read(dockerfile))
-
-
 def _body(opening: re.Match[str], lines: Iterator[str]) -> str:
     body = ""
     for line in lines:
@@ -111,8 +107,9 @@ def _run(step: Instruction, heredocs: list[_Heredoc]) -> list[Instruction]:
     if step.text != first.opening[0]:
         script = step.text + "\n" + "".join(f"{one.body}{one.opening['name']}\n" for one in heredocs)
     elif first.body.startswith("#!"):
-        write = f'f=$(mktemp) && printf %s {shlex.quote(first.body)} >"$f" && chmod +x "$f"'
-        script = f'{write} && "$f" && rm "$f"\n'
+        interpreter = first.body[2:].partition("\n")[0]
+        name = first.opening["name"]
+        script = f"{interpreter} /dev/fd/3 3<<'{name}'\n{first.body}{name}\n"
     else:
         script = first.body + "\n"
     return [replace(step, text=script)]
@@ -128,7 +125,7 @@ def _copy(step: Instruction, heredocs: list[_Heredoc]) -> list[Instruction]:
         # Docker fills in variables here, but runs no command.
         body = one.body if quote else re.sub(r"`|\$(?=[^A-Za-z_{])|\\(?!\$)", r"\\\g<0>", one.body)
         script = [
-            f'set -e; f="{target}"; case $f in */) mkdir -p "$f";; *) mkdir -p "$(dirname "$f")";; esac',
+            f'set -e; f="{target}"; mkdir -p "$(dirname "$f-")"',
             f'[ ! -d "$f" ] || f="$f"/{shlex.quote(name)}',
             f'cat >"$f" <<{quote}{name}{quote}\n{body}{name}',
             *(f'{tool} {value} "$f"' for tool in ("chmod", "chown") if (value := step.flag(tool))),

@@ -6,7 +6,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+)
 
 from fedskill.errors import BadInput
 from fedskill.protocol.tasks import Environment, Task
@@ -14,7 +22,7 @@ from fedskill.trial.tasks import curated, dockerfile
 
 _UNSUPPORTED = (
     "steps",
-    *(f"environment.{key}" for key in ("gpus", "gpu_types", "tpu", "mcp_servers", "healthcheck")),
+    *(f"environment.{key}" for key in ("gpus", "gpu_types", "tpu", "mcp_servers")),
     *(f"{table}.allowed_hosts" for table in ("environment", "agent", "verifier")),
     "environment.skills_dir",
     "verifier.environment",
@@ -44,7 +52,18 @@ class _Phase(_Table):
     user: _Argument | None = None
 
 
+class _Healthcheck(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
+
+    command: _Argument
+    interval_sec: PositiveFloat = 5
+    timeout_sec: PositiveFloat = 30
+    start_period_sec: NonNegativeFloat = 0
+    retries: PositiveInt = 3
+
+
 class _Environment(_Table):
+    healthcheck: _Healthcheck | None = None
     build_timeout_sec: PositiveFloat = 600
     docker_image: _Argument | None = None
     cpus: PositiveFloat | None = None
@@ -148,8 +167,6 @@ def _unsupported(folder: Path, fields: dict[str, Any], config: _Config) -> Itera
     yield from (f"{key} = {value(key)!r}" for key, only in _ONLY.items() if value(key) not in (None, only))
     yield from (f"environment/{name}" for name in _COMPOSE if (folder / "environment" / name).exists())
     if (file := folder / "environment/Dockerfile").is_file():
-        if dockerfile.has_entrypoint(file):
-            yield "an ENTRYPOINT in environment/Dockerfile"
         prebuilt = config.environment.docker_image and not curated.shipped(file.parent)
         curated.steps_without(file.parent)
         if not (prebuilt or config.metadata.fedskill.workspace) and (feature := dockerfile.unbuildable(file)):
@@ -177,7 +194,15 @@ def _environment(folder: Path, config: _Config) -> Environment:
         raise ValueError("it has neither environment/Dockerfile nor environment.docker_image")
     if table.workdir and (".." in Path(table.workdir).parts or (workspace and not Path(table.workdir).name)):
         raise ValueError(f"environment.workdir cannot be {table.workdir!r}")
+    if workspace and table.healthcheck:
+        raise ValueError(
+            "environment.healthcheck needs a Dockerfile that starts the service, not a workspace"
+        )
+    health = table.healthcheck or _Healthcheck(command="")
     return Environment(
+        healthcheck=health.command or None,
+        healthcheck_timeout=health.start_period_sec
+        + health.retries * (health.interval_sec + health.timeout_sec),
         workspace=workspace,
         context=context if buildable else None,
         image=table.docker_image,

@@ -27,11 +27,15 @@ class Outside:
     def task_names(self) -> tuple[str, ...]:
         return tuple(folder.name for folder in self.folders)
 
-    @cached_property
+    @property
     def needs_image(self) -> bool:
+        return bool(self.with_images)
+
+    @cached_property
+    def with_images(self) -> list[Task]:
         """This reads every task, so one that cannot be run is refused before anything starts."""
         tasks = [load_task(folder, self.name) for folder in (*self.folders, *self.twins)]
-        return any(task.environment.workspace is None for task in tasks)
+        return [task for task in tasks if task.environment.workspace is None]
 
     def survey(self) -> dict[str, Task | BadInput]:
         """Each task by name, or why it is refused."""

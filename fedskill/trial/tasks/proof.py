@@ -6,7 +6,9 @@ from tempfile import TemporaryDirectory
 
 from fedskill.errors import BadInput, Outage
 from fedskill.protocol.tasks import Task, Verdict
+from fedskill.trial.sandboxes import unready
 from fedskill.trial.sandboxes.base import SOLUTION, Box, Output, Sandbox
+from fedskill.trial.sandboxes.bubblewrap import Bubblewrap
 from fedskill.trial.tasks import curated, unwritten
 from fedskill.trial.tasks.base import TaskFamily
 from fedskill.trial.tasks.builtin import BuiltIn
@@ -26,6 +28,8 @@ def problems(
     with TemporaryDirectory(prefix="fedskill-") as scratch:
         try:
             task, _ = family.task(index, seed, seat, Path(scratch))
+            if isinstance(sandbox, Bubblewrap) and not task.environment.workspace and (why := unready(task)):
+                return [why]
             found = [*_idle(task, sandbox), *_reference(task, sandbox)]
             if isinstance(family, BuiltIn) and not found:
                 found += _rules(task, sandbox, family.spec, index + 1)

@@ -8,6 +8,7 @@ import docker
 
 from fedskill.errors import Outage
 from fedskill.protocol.tasks import Environment
+from fedskill.trial.sandboxes import services
 from fedskill.trial.sandboxes.base import LOG_FOLDERS, STEADY_ENV, VERIFIER_LOGS, WORKDIR, Limits, Mount
 from fedskill.trial.sandboxes.context import staged
 from fedskill.trial.sandboxes.docker import engine, keeper
@@ -67,11 +68,14 @@ class Docker:
         api.start(container)
         orders.prepare(workdir, *LOG_FOLDERS, *([workdir] if environment.workspace else []))
         box = Container(api, container, orders, workdir, config.get("User") or "0", self.limits)
+        box.lasting = not environment.workspace
         if environment.workspace:
             box.add(environment.workspace, workdir)
         elif environment.files:
             with staged(environment.files) as files:
                 box.add(files, workdir)
+        if box.lasting:
+            services.start(box, config.get("Entrypoint") or (), environment)
         return box
 
     def _confinement(self, environment: Environment, mounts: Sequence[Mount]) -> dict[str, Any]:

@@ -15,8 +15,9 @@ from docker.errors import APIError
 from fedskill.trial.sandboxes.base import DISK, Limits, Output
 from fedskill.trial.sandboxes.capture import ANNOUNCE, Capture
 from fedskill.trial.sandboxes.docker.engine import as_outage
-from fedskill.trial.sandboxes.docker.keeper import Keeper
+from fedskill.trial.sandboxes.docker.keeper import LATEST, Keeper
 from fedskill.trial.sandboxes.docker.stream import Stream
+from fedskill.trial.sandboxes.services import RELAYED
 
 # From its input, because arguments have a size limit and other users can read them.
 _LAUNCH = """IFS= read -rd '' __setup; IFS= read -rd '' __command; exec </dev/null 2>&1
@@ -34,6 +35,8 @@ class Container:
     user: str
     """The image's, for a command that names none."""
     limits: Limits
+    lasting: bool = False
+    """Whether processes outlive the command that started them."""
     _memory_kills: int = 0
 
     def run(
@@ -48,7 +51,7 @@ class Container:
     ) -> Output:
         capture = Capture(max_output, until)
         with as_outage("run a command"):
-            argv = ["bash", "-c", _LAUNCH, "bash"]
+            argv, output = [*(RELAYED if self.lasting else ()), "bash", "-c", _LAUNCH, "bash"], None
             job = self.api.exec_create(self.id, argv, stdin=True, user=user or self.user, workdir="/")["Id"]
             with closing(Stream(self.api.exec_start(job, socket=True))) as stream:
                 try:
@@ -56,7 +59,10 @@ class Container:
                     stream.send(command)
                     output = self._follow(job, stream, capture, time.monotonic() + timeout)
                 finally:
-                    self.keeper.end_processes()
+                    if not (self.lasting and output) or output.overran:
+                        self.keeper.end_processes()
+                    elif output.exit_code is None:
+                        self.keeper.end_latest()
             overran = self._overrun(ended=True)
         if overran and not output.overran:
             return capture.output(None, timed_out=output.timed_out, overran=overran)
@@ -89,11 +95,12 @@ class Container:
         workdir = shlex.quote(self.workdir)
         # When memory runs out, the kernel is to end the command and not the keeper.
         limits = f"echo 1000 >/proc/self/oom_score_adj; ulimit -c 0 -f {self.limits.disk_mb * 1024}"
+        limits += f"; echo $$ >{LATEST}; chmod 666 {LATEST}" * self.lasting
         enter = f"cd {workdir} || {{ rm -f {workdir}; mkdir -p {workdir} && cd {workdir}; }} || cd /"
         return f"{{ {limits}; {enter}; }} 2>/dev/null; {exports}{ANNOUNCE}"
 
     def _follow(self, job: str, stream: Stream, capture: Capture, deadline: float) -> Output:
-        next_check = time.monotonic() + _TICK
+        code, next_check = None, time.monotonic() + _TICK
         while not capture.enough:
             if (chunk := stream.read(min(next_check, deadline) - time.monotonic())) is not None:
                 capture.feed(chunk)
@@ -106,8 +113,14 @@ class Container:
             if (began := time.monotonic()) >= next_check:
                 if limit := self._overrun(ended=False):
                     return capture.output(None, overran=limit)
-                if not self.api.exec_inspect(job)["Running"]:
-                    self.keeper.end_processes()  # A child in the background keeps the stream open.
+                if code is not None:
+                    return capture.output(code)
+                if not (state := self.api.exec_inspect(job))["Running"]:
+                    # A child in the background keeps the stream open.
+                    if self.lasting:
+                        code = state["ExitCode"]
+                    else:
+                        self.keeper.end_processes()
                 # Measuring a large container is slow, and must not take much of the machine.
                 next_check = time.monotonic() + max(_TICK, 5 * (time.monotonic() - began))
         return capture.output(None)

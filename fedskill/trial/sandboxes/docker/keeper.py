@@ -15,6 +15,8 @@ from fedskill.trial.sandboxes.docker.stream import Stream
 PROGRAM = """(($$ == 1)) || { echo "It needs a process namespace of its own."; exit 1; }
 trap '' HUP INT QUIT TERM
 while IFS= read -rd '' order; do eval "$order" </dev/null 2>&1; printf '\\0'; done"""
+LATEST = "/dev/shm/.command"
+"""Where a command notes its process group."""
 _PATIENCE = 120
 _MARK = "/run/fedskill-started"
 _CENSUS = """set -- /proc/[0-9]*; kills=0
@@ -48,6 +50,9 @@ class Keeper:
 
     def end_processes(self) -> None:
         self._ask("kill -KILL -1")
+
+    def end_latest(self) -> None:
+        self._ask(f'[[ -f {LATEST} ]] && read -r group <{LATEST} && kill -KILL -- "-$group"')
 
     def census(self) -> tuple[int, int]:
         """How many processes there are, and how many the kernel has ended for want of memory."""
