@@ -1,4 +1,4 @@
-"""`fedskill tasks`: list, check, export or fetch tasks."""
+"""`fedskill tasks`: list, check, install, convert, twin, export or fetch tasks."""
 
 import argparse
 import os
@@ -8,15 +8,25 @@ from functools import partial
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
+from fedskill.common.base import derive_seed
 from fedskill.errors import BadInput, Outage
+from fedskill.llm import Models, access
 from fedskill.protocol.tasks import Task
+from fedskill.protocol.usage import Usage
+from fedskill.records.budget import Budget
+from fedskill.records.store import CellStore, RunStore
 from fedskill.sweep import options
 from fedskill.trial import sandboxes, tasks
 from fedskill.trial.sandboxes.base import Limits
-from fedskill.trial.tasks import TaskFamily, proof
+from fedskill.trial.tasks import TaskFamily, convert, proof
+from fedskill.trial.tasks.convert.kernelbench import MAX_ELEMENTS
 from fedskill.trial.tasks.export import export
+from fedskill.trial.tasks.harbor import lacks_reference
 from fedskill.trial.tasks.outside import Outside
+from privacy.output import printable
 from tasks_manifest.kit.planter import SEATS
+
+_FOR_TWINS = ("--models", "--model", "--api-base", "--max-tokens", "--max-cost", "--sandbox")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,9 +41,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     check = action("check", "prove that the reference solution passes, and wrong work or none fails")
     install = action("install", "download the Python packages that tasks need to run in bubblewrap")
     exporting = action("export", "write the built-in families as Harbor tasks")
+    converting = action("convert", "make Harbor tasks from a checkout of another benchmark, or from briefs")
+    twins = action("twins", "have a model write a training twin of each task, and keep the sound ones")
     fetch = action("fetch", "download SkillFlow's tasks, and check them against the manifest")
     image = action("image", "build the base image that SkillFlow's tasks start from")
-    for chooser in (listing, check, install, exporting, fetch):
+    for chooser in (listing, check, install, twins, exporting, fetch):
         chooser.add_argument("--family", action="append", metavar="NAME", help="only this one; repeatable")
     for outside in (fetch, image):
         outside.add_argument("benchmark", choices=["skillflow"])
@@ -46,8 +58,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         )
     check.add_argument("--sandbox", metavar="NAME", help="default: the lightest that is safe for the tasks")
     check.add_argument("-n", type=int, metavar="N", help="tasks at a time (default: one per core)")
-    for given in (exporting, install):
+    converting.add_argument("format", choices=list(convert.FORMATS))
+    converting.add_argument("source", type=Path, metavar="SOURCE")
+    converting.add_argument(
+        "--max-elements",
+        type=int,
+        metavar="N",
+        help=f"in a KernelBench problem's inputs (default: {MAX_ELEMENTS})",
+    )
+    for given in (exporting, install, converting, twins):
         given.add_argument("folder", type=Path, metavar="DIR")
+    twins.add_argument("twins", type=Path, metavar="TWINS", help="where they go; give it to a run as --twins")
+    twins.add_argument(
+        "--run-dir",
+        type=Path,
+        default="reports/twins",
+        metavar="DIR",
+        help="for the model's replies and their cost",
+    )
+    options.declare(lambda name, **details: name in _FOR_TWINS and twins.add_argument(name, **details))
+    twins.set_defaults(max_turns=None)
     check.add_argument(
         "--every-rule", action="store_true", help="try each unwritten rule in each task, not only the seat's"
     )
@@ -91,19 +121,23 @@ def _list(args: argparse.Namespace) -> int:
     return 0
 
 
-def _needs_image(family: TaskFamily) -> bool:
-    """A task that is refused needs none. It fails its own check, and the others go on."""
-    if not isinstance(family, Outside):
-        return family.needs_image
-    return any(isinstance(task, Task) and not task.environment.workspace for task in family.survey().values())
+def _surveyed(families: list[TaskFamily]) -> dict[str, Task | BadInput]:
+    outside = [family for family in families if isinstance(family, Outside)]
+    return {f"{family.name}/{name}": task for family in outside for name, task in family.survey().items()}
+
+
+def _sandbox(args: argparse.Namespace, families: list[TaskFamily]) -> str:
+    """A task that is refused, or that this sandbox cannot run, fails alone, and the others go on."""
+    runnable = [task for task in _surveyed(families).values() if isinstance(task, Task)]
+    needs_image = any(not task.environment.workspace for task in runnable)
+    return sandboxes.choose(args.sandbox, trusted=args.folder is None, needs_image=needs_image, tasks=())
 
 
 def _check(args: argparse.Namespace) -> int:
     if args.n is not None and args.n < 1:
         raise BadInput(f"-n must be at least 1, not {args.n}")
     families = _chosen(args.folder, args)
-    needs_image = any(map(_needs_image, families))
-    name = sandboxes.choose(args.sandbox, trusted=args.folder is None, needs_image=needs_image, tasks=())
+    name = _sandbox(args, families)
     sandbox = sandboxes.sandbox(name)
     every = [(family, index) for family in families for index in range(len(family.task_names))]
     sound = 0
@@ -115,6 +149,10 @@ def _check(args: argparse.Namespace) -> int:
         for (family, index), problems in zip(every, results, strict=True):
             sound += _show(f"{family.name}/{family.task_names[index]}", problems)
     print(f"{sound} of {len(every)} tasks are sound in the {name} sandbox")
+    if unproven := sum(
+        isinstance(task, Task) and lacks_reference(task) for task in _surveyed(families).values()
+    ):
+        print(f"only doing nothing was tried on the {unproven} with no reference solution")
     return int(sound < len(every))
 
 
@@ -122,10 +160,7 @@ def _install(args: argparse.Namespace) -> int:
     from fedskill.trial.sandboxes.lasting.building import Built
 
     sandboxes.choose("bubblewrap", trusted=False, needs_image=False)
-    surveys = {
-        family.name: family.survey() for family in _chosen(args.folder, args) if isinstance(family, Outside)
-    }
-    every = {f"{family}/{name}": task for family, survey in surveys.items() for name, task in survey.items()}
+    every = _surveyed(_chosen(args.folder, args))
     ready = 0
     for name, task in every.items():
         try:
@@ -142,6 +177,48 @@ def _install(args: argparse.Namespace) -> int:
             _show(name, [str(error)])
     print(f"{ready} of {len(every)} tasks are ready for --sandbox=bubblewrap")
     return int(ready < len(every))
+
+
+def _convert(args: argparse.Namespace) -> int:
+    if args.max_elements is not None and (args.format != "kernelbench" or args.max_elements < 1):
+        raise BadInput("--max-elements takes a positive number, and goes with kernelbench")
+    given = {"max_elements": args.max_elements} if args.max_elements else {}
+    results = list(convert.convert(args.format, args.source, args.folder, **given))
+    for source, reason in results:
+        if reason:
+            print(printable(f"left out {source.family}/{source.name}: {reason}"))
+    written = sum(reason is None for _, reason in results)
+    print(f"wrote {written} of {len(results)} tasks to {args.folder}. {convert.FORMATS[args.format].NOTE}")
+    return int(not written)
+
+
+def _twins(args: argparse.Namespace) -> int:
+    from fedskill.trial.tasks import twins
+
+    families = _chosen(args.folder, args)
+    if args.twins.resolve().is_relative_to(args.folder.resolve()):
+        raise BadInput(f"{args.twins} is inside {args.folder}, where its twins would be scored as tasks")
+    roster = options.chosen_roster(args)
+    if roster.models[roster.server].simulated:
+        raise BadInput("a simulated model cannot write a twin: give --model or --models")
+    roster = access.affordable(roster, args.models or "--model", args.max_cost)
+    sandbox, run = sandboxes.sandbox(_sandbox(args, families)), RunStore(args.run_dir)
+    every, kept, spent = _surveyed(families), 0, Usage()
+    with run.lock("twins"):
+        (run.folder / ".gitignore").write_text("*\n")  # It holds the tasks' values.
+        models = Models.of(roster, Budget(run, args.max_cost), CellStore(run.folder))
+        for name, task in every.items():
+            if isinstance(task, BadInput) or (args.twins / name).exists():
+                kept += _show(name, [str(task)] if isinstance(task, BadInput) else [])
+                continue
+            model = models.open(roster.server, "patcher", "twins", derive_seed(name))
+            if fault := twins.write(task, args.twins / name, model, sandbox):
+                model.forget(twins.TRIES)
+            kept += _show(name, [fault] if fault else [])
+            spent += model.usage
+    cost = "an unknown cost" if spent.cost_usd is None else f"${spent.cost_usd:.2f}"
+    print(f"{kept} of {len(every)} tasks have a twin in {args.twins}; model calls: {spent.calls}, at {cost}")
+    return int(kept < len(every))
 
 
 def _export(args: argparse.Namespace) -> int:
@@ -187,6 +264,8 @@ _ACTIONS = {
     "list": _list,
     "check": _check,
     "install": _install,
+    "convert": _convert,
+    "twins": _twins,
     "export": _export,
     "fetch": _fetch,
     "image": _image,

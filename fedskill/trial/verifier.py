@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from fedskill.common.base import SafeText, safe_text
 from fedskill.protocol.tasks import CheckResult, Task, Verdict
+from fedskill.protocol.trajectory import Trajectory
 from fedskill.trial.sandboxes.base import TESTS, VERIFIER_LOGS, Box, Output
 
 _TAIL = 4000
@@ -25,9 +26,12 @@ class _Test(BaseModel):
     trace: SafeText | None = None
 
 
-def verify(box: Box, task: Task) -> Verdict:
-    with tempfile.TemporaryDirectory() as empty:
-        box.put(Path(empty), VERIFIER_LOGS)
+def verify(box: Box, task: Task, trajectory: Trajectory | None = None) -> Verdict:
+    """Tests that grade the agent's steps find them in `trajectory.json`, beside their reward."""
+    with tempfile.TemporaryDirectory() as fresh:
+        if trajectory:
+            Path(fresh, "trajectory.json").write_text(trajectory.model_dump_json(exclude_none=True), "utf-8")
+        box.put(Path(fresh), VERIFIER_LOGS)
     box.put(task.folder / "tests", TESTS)
     output = box.run(
         launch(box, f"{TESTS}/test.sh"),

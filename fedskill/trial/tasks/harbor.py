@@ -77,6 +77,8 @@ class _Marker(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
     workspace: str | None = None
+    rubric: str | None = None
+    reference: bool = True
 
 
 class _Metadata(BaseModel):
@@ -114,6 +116,12 @@ def solution_variables(task: Task) -> dict[str, str]:
         raise BadInput(f"its reference solution cannot be run: {error}") from error
 
 
+def lacks_reference(task: Task) -> bool:
+    """It has no reference solution, and its task.toml says that this is meant."""
+    marker = _Config.model_validate(tomllib.loads(_text(task.folder, "task.toml"))).metadata.fedskill
+    return not marker.reference and not (task.folder / "solution/solve.sh").exists()
+
+
 def domain(task: Task) -> str:
     """The category that its task.toml gives, or else its family."""
     metadata = tomllib.loads(_text(task.folder, "task.toml")).get("metadata", {})
@@ -139,7 +147,14 @@ def _task(folder: Path, family: str) -> Task:
         verifier_timeout=config.verifier.timeout_sec or 600,
         verifier_user=config.verifier.user,
         verifier_env=_variables(config.verifier),
+        rubric=_rubric(folder, config.metadata.fedskill.rubric),
     )
+
+
+def _rubric(folder: Path, name: str | None) -> str | None:
+    if name is not None and (folder / "tests").resolve() not in (folder / name).resolve().parents:
+        raise ValueError(f"metadata.fedskill.rubric must name a file in tests/, not {name!r}")
+    return None if name is None else _text(folder, name)
 
 
 def _text(folder: Path, name: str) -> str:

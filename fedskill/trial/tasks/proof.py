@@ -12,7 +12,7 @@ from fedskill.trial.sandboxes.bubblewrap import Bubblewrap
 from fedskill.trial.tasks import curated, unwritten
 from fedskill.trial.tasks.base import TaskFamily
 from fedskill.trial.tasks.builtin import BuiltIn
-from fedskill.trial.tasks.harbor import solution_variables
+from fedskill.trial.tasks.harbor import lacks_reference, solution_variables
 from fedskill.trial.verifier import launch, verify
 from tasks_manifest.kit import program
 from tasks_manifest.kit.office import Assignment, Office
@@ -30,7 +30,7 @@ def problems(
             task, _ = family.task(index, seed, seat, Path(scratch))
             if isinstance(sandbox, Bubblewrap) and not task.environment.workspace and (why := unready(task)):
                 return [why]
-            found = [*_idle(task, sandbox), *_reference(task, sandbox)]
+            found = [*_idle(task, sandbox), *(() if lacks_reference(task) else _reference(task, sandbox))]
             if isinstance(family, BuiltIn) and not found:
                 found += _rules(task, sandbox, family.spec, index + 1)
                 found += _practices(family, family.office(seed, seat), index + 1, sandbox, every_rule)

@@ -16,7 +16,9 @@ _TOKEN = re.compile(
     rf"""|(?P<word>{_WORD})|(?P<end>.)""",
     re.DOTALL,
 )
-_LEADING = re.compile(r"\w+=.*|if|then|elif|else|fi|while|until|do|done|[!{}]|sudo|env|exec|time", re.DOTALL)
+_LEADING = re.compile(
+    r"\w+=.*|if|then|elif|else|fi|while|until|do|done|[!{}]|sudo|(/usr/bin/)?env|exec|time", re.DOTALL
+)
 _PIP = re.compile(r"(?:pip[\d.]*|python[\d.]* -m pip|uv pip)(?: -\S+)* install |uv add ")
 _UV_RUN = re.compile(r"uvx |uv tool run |uv run ")
 _VALUED = {"-p", "--python", "--timeout", "--default-timeout", "--retries", "--root-user-action"}

@@ -95,7 +95,7 @@ class Container:
         workdir = shlex.quote(self.workdir)
         # When memory runs out, the kernel is to end the command and not the keeper.
         limits = f"echo 1000 >/proc/self/oom_score_adj; ulimit -c 0 -f {self.limits.disk_mb * 1024}"
-        limits += f"; echo $$ >{LATEST}; chmod 666 {LATEST}" * self.lasting
+        limits += f"; echo $PPID >{LATEST}; chmod 666 {LATEST}" * self.lasting
         enter = f"cd {workdir} || {{ rm -f {workdir}; mkdir -p {workdir} && cd {workdir}; }} || cd /"
         return f"{{ {limits}; {enter}; }} 2>/dev/null; {exports}{ANNOUNCE}"
 

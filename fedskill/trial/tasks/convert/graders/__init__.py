@@ -1,0 +1,1 @@
+"""Each is copied into a converted task as `tests/grader.py`, and runs in its sandbox."""
