@@ -18,15 +18,13 @@ from fedskill.records.store import CellStore, RunStore
 from fedskill.sweep import options
 from fedskill.trial import sandboxes, tasks
 from fedskill.trial.sandboxes.base import Limits
-from fedskill.trial.tasks import TaskFamily, convert, proof
+from fedskill.trial.tasks import TaskFamily, convert, plugged, proof
 from fedskill.trial.tasks.convert.kernelbench import MAX_ELEMENTS
 from fedskill.trial.tasks.export import export
 from fedskill.trial.tasks.harbor import lacks_reference
 from fedskill.trial.tasks.outside import Outside
 from privacy.output import printable
 from tasks_manifest.kit.planter import SEATS
-
-_FOR_TWINS = ("--models", "--model", "--api-base", "--max-tokens", "--max-cost", "--sandbox")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -56,6 +54,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         reader.add_argument(
             "folder", nargs="?", type=Path, metavar="DIR", help="Harbor families (default: the built-in ones)"
         )
+    for chooser in (listing, check, exporting):
+        _borrow(chooser, "--family-option")
     check.add_argument("--sandbox", metavar="NAME", help="default: the lightest that is safe for the tasks")
     check.add_argument("-n", type=int, metavar="N", help="tasks at a time (default: one per core)")
     converting.add_argument("format", choices=list(convert.FORMATS))
@@ -76,7 +76,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="for the model's replies and their cost",
     )
-    options.declare(lambda name, **details: name in _FOR_TWINS and twins.add_argument(name, **details))
+    _borrow(twins, "--models", "--model", "--api-base", "--max-tokens", "--max-cost", "--sandbox")
     twins.set_defaults(max_turns=None)
     check.add_argument(
         "--every-rule", action="store_true", help="try each unwritten rule in each task, not only the seat's"
@@ -91,17 +91,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         )
 
 
+def _borrow(parser: argparse.ArgumentParser, *names: str) -> None:
+    """These options, as a sweep has them."""
+    options.declare(lambda name, **details: name in names and parser.add_argument(name, **details))
+
+
 def run(args: argparse.Namespace) -> int:
     return int(args.action(args))
 
 
 def _chosen(folder: Path | None, args: argparse.Namespace) -> list[TaskFamily]:
-    known, names = tasks.families(folder, **options.offices(args, folder)), args.family
+    offices, names = options.offices(args, folder), args.family
+    known = tasks.families(folder, **offices)
+    own = [] if folder else list(dict.fromkeys(filter(plugged.is_named, names or ())))
     if not 0 <= getattr(args, "seat", 0) < SEATS:
         raise BadInput(f"the seat must be from 0 to {SEATS - 1}, not {args.seat}")
-    if unknown := [name for name in names or () if name not in known]:
+    if unknown := [name for name in names or () if name not in (*known, *own)]:
         raise BadInput(f"unknown family {unknown[0]!r}: choose from {', '.join(known)}")
-    return [family for name, family in known.items() if not names or name in names]
+    chosen = [family for name, family in known.items() if not names or name in names]
+    return [*chosen, *plugged.families(own, dict(getattr(args, "family_option", ())), **offices)]
 
 
 def _list(args: argparse.Namespace) -> int:

@@ -1,5 +1,6 @@
 """`fedskill tasks convert`, on small sources of our own."""
 
+import json
 import runpy
 
 import pytest
@@ -75,7 +76,8 @@ def trial(task, folder, *answers):
 
 
 def acts(command):
-    return says(f"```bash\n{command}\n```"), says("Done.")
+    function = {"name": "bash", "arguments": json.dumps({"command": command})}
+    return says(tool_calls=[{"id": "1", "type": "function", "function": function}]), says("Done.")
 
 
 def test_pinchbench_lists_what_it_leaves_out_and_overwrites_nothing(convert):
@@ -150,7 +152,7 @@ def test_a_judge_grades_the_work_and_is_counted_apart(brief, tmp_path, score, re
     opinion = says({"reasons": "No sum.", "score": score})
     done, requests = trial(brief, tmp_path, *acts("echo Dear $((6 * 7)) >letter.txt"), opinion)
     assert (done.verdict.reward, done.verdict.judge_usage.calls, done.usage.calls) == (reward, calls, 2)
-    assert done.verdict.judge == requests[2]["model"]
+    assert done.verdict.judge == "sim-narrator" and requests[2]["model"] == "narrator"
     assert all(text in str(requests[2]) for text in ("Names the sum", "Dear 42", "Ana gave 70"))
     assert "Names the sum" not in str(requests[:2])
 
