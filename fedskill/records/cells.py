@@ -98,6 +98,8 @@ class TrialRecord(Frozen):
     checks_passed: float | None = None
     ending: str = ""
     """How the agent ended, or why the trial is unscored."""
+    judge: str | None = None
+    """The model that gave the reward, where tests did not."""
     usage: dict[Role, Usage] = {}
     rollouts: int = 0
     """Extra attempts, by an evolver or to validate an update. They are never scored."""

@@ -11,7 +11,7 @@ from fedskill.protocol.messages import Profile, Update
 from fedskill.protocol.skills import Library
 from fedskill.protocol.steps import BARRED, Lesson, Receipt, Sent, Trial
 from fedskill.protocol.tasks import Truth
-from fedskill.protocol.usage import Usage
+from fedskill.protocol.usage import Role, Usage
 from fedskill.records.ceilings import Rules, Schedule
 from fedskill.records.cells import Cell, CellRecord, RuleResult, SyncRecord, TrialRecord
 from fedskill.records.frozen import READ
@@ -156,6 +156,7 @@ def _scored(
 ) -> TrialRecord:
     is_unverified = trial.verdict.reward is None and trial.ending.reason not in (BARRED, READ)
     passed = {check.name: check.passed for check in trial.verdict.checks}
+    judging: dict[Role, Usage] = {"judge": trial.verdict.judge_usage} if trial.verdict.judge else {}
     return TrialRecord(
         client=client,
         round=round,
@@ -163,7 +164,8 @@ def _scored(
         reward=trial.verdict.reward,
         checks_passed=trial.verdict.checks_passed,
         ending="no reward from the verifier" if is_unverified else trial.ending.reason,
-        usage={"agent": trial.usage},
+        judge=trial.verdict.judge,
+        usage={"agent": trial.usage} | judging,
         skills_listed=len(trial.ending.skills_listed),
         skills_opened=len(trial.ending.skills_opened),
         rules=tuple(

@@ -32,6 +32,9 @@ def warnings(analysis: Analysis) -> list[Statement]:
         found.append(
             Statement("Mixed audits", "Cells were audited in different ways: audit them again alike.")
         )
+    if judges := {trial.judge for record in pool.cells for trial in record.trials if trial.judge}:
+        text = f"Some rewards are the opinion of {', '.join(sorted(judges))}, and not the result of tests."
+        found.append(Statement("Judge-graded", text))
     sizes = [len(pool.families), *(row["families"] for row in analysis.tables["leakage"].rows)]
     if few := [size for size in sizes if 1 < size < ENOUGH_FAMILIES]:
         text = f"An interval that resamples only {min(few)} families is too narrow."

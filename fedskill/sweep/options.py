@@ -200,7 +200,10 @@ def _plugged(given: argparse.Namespace) -> tuple[str, ...]:
 def chosen_sandbox(given: argparse.Namespace, roster: Roster, families: list[TaskFamily]) -> str:
     needs_image = any(family.needs_image for family in families)
     return sandboxes.choose(
-        given.sandbox, trusted=roster.offline and not given.tasks, needs_image=needs_image
+        given.sandbox,
+        trusted=roster.offline and not given.tasks,
+        needs_image=needs_image,
+        tasks=tasks.with_images(families),
     )
 
 

@@ -7,7 +7,7 @@ from fedskill.report.tables.attainment import LEVELS
 
 FIELDS = (
     *("reward", "checks_passed", "ending", "rollouts", "skills_listed", "skills_opened", "patch"),
-    *("upload_bytes", "broadcast_bytes", "library_skills", "library_bytes"),
+    *("upload_bytes", "broadcast_bytes", "library_skills", "library_bytes", "judge"),
 )
 
 
