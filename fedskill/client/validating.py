@@ -69,7 +69,7 @@ class Validating:
             library=own if harms else self.offered,
             rolled_back=harms,
             trials=2 * len(pairs),
-            usage=total(trial.usage for pair in pairs for trial in pair),
+            usage=total(trial.usage + trial.verdict.judge_usage for pair in pairs for trial in pair),
         )
 
 
