@@ -30,6 +30,10 @@ def installation() -> list[Path]:
     return [*prefixes, *(prefix.resolve() for prefix in prefixes), executable(), *folders]
 
 
+def module_names() -> set[str]:
+    return {name.partition(".")[0] for name in _modules()}
+
+
 def write_environment(folder: Path) -> None:
     """A virtual environment, which has the packages even under `python3 -I`."""
     packages = folder / _site_packages()

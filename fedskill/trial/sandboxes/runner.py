@@ -6,7 +6,8 @@ import signal
 import subprocess
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from typing import IO
 
 from fedskill.trial.sandboxes.base import Output
 from fedskill.trial.sandboxes.capture import Capture
@@ -30,41 +31,50 @@ def run_program(
         env={"PATH": HOST_PATH},
         start_new_session=True,
     ) as process:
-        try:
-            return _follow(process, capture, time.monotonic() + timeout, overrun)
-        finally:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
+
+        def wait(seconds: float) -> int | None:
+            with suppress(subprocess.TimeoutExpired):
+                code = process.wait(seconds)
+                return code if code >= 0 else 128 - code
+            return None
+
+        assert process.stdout
+        return follow(process.pid, process.stdout, wait, capture, timeout, overrun)
 
 
-def _follow(
-    process: "subprocess.Popen[bytes]",
+def follow(
+    pid: int,
+    pipe: IO[bytes],
+    wait: Callable[[float], int | None],
     capture: Capture,
-    deadline: float,
+    timeout: float,
     overrun: Callable[[int], str | None],
 ) -> Output:
-    assert process.stdout
-    next_check = time.monotonic() + _TICK
-    with selectors.DefaultSelector() as selector:
-        selector.register(process.stdout, selectors.EVENT_READ)
+    """Reads a started program's output, then kills its group. `wait` gives its exit code once it has one."""
+    deadline, next_check, code = time.monotonic() + timeout, time.monotonic() + _TICK, None
+    with selectors.DefaultSelector() as selector, ExitStack() as stack:
+        stack.callback(_kill, pid)
+        selector.register(pipe, selectors.EVENT_READ)
         while not capture.enough:
             # A child left in the background keeps the pipe open, so its end is not waited for.
-            ended = process.poll() is not None
-            wait = 0 if ended else max(0, min(next_check, deadline) - time.monotonic())
-            ready = selector.select(wait)
-            if ready and (chunk := os.read(process.stdout.fileno(), 1 << 16)):
+            code = wait(0) if code is None else code
+            patience = max(0, min(next_check, deadline) - time.monotonic()) if code is None else 0
+            ready = selector.select(patience)
+            if ready and (chunk := os.read(pipe.fileno(), 1 << 16)):
                 capture.feed(chunk)
-            elif ended:
-                return capture.output(
-                    process.returncode if process.returncode >= 0 else 128 - process.returncode
-                )
+            elif code is not None:
+                return capture.output(code)
             elif ready:
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(wait)
+                code = wait(patience)
             if time.monotonic() >= deadline:
                 return capture.output(None, timed_out=True)
             if time.monotonic() >= next_check:
-                if limit := overrun(process.pid):
+                if limit := overrun(pid):
                     return capture.output(None, overran=limit)
                 next_check = time.monotonic() + _TICK
     return capture.output(None)
+
+
+def _kill(group: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(group, signal.SIGKILL)
