@@ -224,7 +224,9 @@ def _import_litellm() -> Any:
             from fedskill.simulated import respond
 
             fields = respond(model, messages, optional_params.get("tools"), optional_params["seed"])
-            return litellm.ModelResponse(**fields)
+            response = litellm.ModelResponse(**fields)
+            response._hidden_params["response_cost"] = 0.0  # Or litellm searches its list for a price.
+            return response
 
     litellm.suppress_debug_info = litellm.disable_hf_tokenizer_download = True
     litellm.known_tokenizer_config = _NoTemplates()
