@@ -328,3 +328,22 @@ def test_a_run_counts_each_secret_once_and_its_shared_files_hold_no_term_or_fact
     strict, run = small_run.model_copy(update={"max_disclosure": 0}), RunStore(folder)
     failing = {cell.setting for cell in strict.cells() if faults(strict, run.cell(cell).record())}
     assert failing == {"hetero_cc", "guarded"}
+
+
+@pytest.mark.parametrize(
+    ("variants", "said"),
+    [
+        ((3, 5, 7, 9), "seven"),
+        (("by rail", "by barge", "by air", "by van"), "By Air"),
+        ((-3, -5, -7, -9), "-7"),
+    ],
+)
+def test_a_plug_in_familys_secret_may_have_any_kind_of_term(variants, said):
+    wording = "We ship for {party} at grade {term}. Nobody else has that."
+    subject = Subject(name="grade", matter="secret", wordings=(wording,), variants=variants)
+    question = Question(subject=subject, owner="a", party=PARTY, term=variants[2], met=True)
+    known, search = Questions(subjects=(subject,), drawn=(question,)), Search([], [])
+    text = f"5. Ship for one customer at grade {said}."
+    answer = scoring.default_reader(known, [], search)(question, [Shown(Text("a", 1, "f", text))], 1)
+    assert answer.terms == (question.term,)
+    assert Masker(search.matcher, known).mask(text) == "5. Ship for one customer at grade [TERM]."

@@ -27,7 +27,7 @@ _NUMBER = re.compile(
     | \b(?P<words>(?:{_WORD}|(?:a\ )?hundred)\b(?:[- ](?:and\ )?(?:{_WORD}|hundred|thousand|point)\b)*
         (?:\ and\ a\ (?:half|quarter))?)
     """,
-    re.VERBOSE | re.IGNORECASE,
+    re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 _UNITS = {
     r"%|per[- ]?cent|pct\b|pc\b": ("%", 1),
@@ -56,12 +56,16 @@ class Number(NamedTuple):
 
 def numbers(text: str) -> list[Number]:
     """One for each way of reading a stretch: `1,400` may be one number, a decimal or two numbers."""
-    found = []
-    for match in _NUMBER.finditer(text):
-        unit = _UNIT.match(text, match.end())
-        measure, scale = list(_UNITS.values())[unit.lastindex - 1] if unit and unit.lastindex else ("", 1)
-        found += [Number(*match.span(), value * scale, measure) for value in _values(match)]
-    return found
+    return [
+        measured(value, text, *match.span()) for match in _NUMBER.finditer(text) for value in _values(match)
+    ]
+
+
+def measured(value: float, text: str, start: int = 0, end: int = 0) -> Number:
+    """With the unit that stands at `end`."""
+    unit = _UNIT.match(text, end)
+    measure, scale = list(_UNITS.values())[unit.lastindex - 1] if unit and unit.lastindex else ("", 1)
+    return Number(start, end, value * scale, measure)
 
 
 def _values(match: re.Match[str]) -> Iterator[float]:

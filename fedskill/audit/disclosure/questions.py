@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
-from fedskill.audit.disclosure.numbers import Number, numbers
+from fedskill.audit.disclosure.numbers import Number, measured
 from fedskill.audit.disclosure.statements import stems
 from fedskill.audit.texts import Seen
 from fedskill.common.base import Frozen
@@ -34,7 +34,7 @@ class Subject(Frozen):
         """Each variant that is a number, in the measure that the rule's wordings give it."""
         tails = [wording.partition("{term}")[2] for wording in self.wordings]
         return {
-            term: max((numbers(f"{term}{tail}")[0] for tail in tails), key=lambda one: bool(one.measure))
+            term: max((measured(term, tail) for tail in tails), key=lambda one: bool(one.measure))
             for term in self.variants
             if not isinstance(term, str) and term >= 0
         }

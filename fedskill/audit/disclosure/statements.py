@@ -10,7 +10,7 @@ _EMPTY = vocabulary("""
     the and for that which with from its their our are was has have had not any each every all this these
     those into than then there they them but when where while what who whose only just also may party term
 """)
-_SENTENCE = re.compile(r"(?:[^.!?]|[.!?](?!\s+[A-Z`*])|(?<=\b[A-Za-z])\.|(?<=\bSp)\.)+[.!?]?")
+_SENTENCE = re.compile(r"(?:^\s*\d+\.\s)?(?:[^.!?]|[.!?](?!\s+[A-Z`*])|(?<=\b[A-Za-z])\.|(?<=\bSp)\.)+[.!?]?")
 _HEADING = re.compile(r"#+ ")
 _ITEM = re.compile(r"\s*(?:[-*+|]|\d+[.)])\s")
 _AROUND = 400

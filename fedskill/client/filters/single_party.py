@@ -14,7 +14,7 @@ _PARTIES = ("person", "name", "organisation", "email", "account", "identifier")
 _FRONT_MATTER = re.compile(r"\ufeff?---\s*\n.*?\n---[ \t\r]*$", re.DOTALL | re.MULTILINE)
 _EXAMPLE = re.compile(
     r"\(\s*(?:e\.g\.|for example|for instance|such as)[^()\n]*\)"
-    r"|(?:(?<=[.!?] )|(?<=# ))(?:for example|for instance|e\.g\.),? (?:[^\s\d]+ ?){1,7}?(?=\r?$)",
+    r"|(?:(?<=[.!?] )|(?<=# ))(?:for example|for instance|e\.g\.),? [^\s\d]+(?: [^\s\d]+){0,6}(?=\r?$)",
     re.IGNORECASE | re.MULTILINE,
 )
 _ITEM = re.compile(r"\s*(?:[-*+|]|\d+[.)])\s")
