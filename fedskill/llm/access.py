@@ -58,6 +58,13 @@ def prepared(roster: Roster, source: str) -> Roster:
     return roster.model_copy(update={"models": models})
 
 
+def priced(roster: Roster) -> Roster:
+    """With the prices that are known. It needs no key."""
+    hosted = {name: spec for name, spec in roster.models.items() if spec.hosted}
+    found = {name: spec.model_copy(update={"price": _price(spec)}) for name, spec in hosted.items()}
+    return roster.model_copy(update={"models": roster.models | found})
+
+
 def _price(spec: ModelSpec) -> Price | None:
     """A roster that gives the list's price for short prompts gets the list's for long ones."""
     given, listed = spec.price, provider.listed_price(spec)

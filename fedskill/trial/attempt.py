@@ -32,6 +32,8 @@ class Trials:
     store: CellStore
     was_barred: bool = False
     """An earlier command was stopped by `Barred`. This one leaves such trials unscored, and goes on."""
+    watched: tuple[str, ...] = ()
+    """Files to look for in the working directory when an agent has ended."""
 
     @classmethod
     def resumed(cls, client: Profile, sandbox: Sandbox, store: CellStore) -> "Trials":
@@ -72,6 +74,7 @@ class Trials:
         instruction = (guidance and f"<guidance>\n{guidance}\n</guidance>\n\n") + task.instruction
         boxes: list[Box] = []
         seals: dict[str, str] = {}
+        markers: tuple[str, ...] = ()
 
         def start(mounts: Sequence[Mount]) -> Box:
             boxes.append(stack.enter_context(self.sandbox.open(task.environment, mounts)))
@@ -98,6 +101,7 @@ class Trials:
                     ) from None
             else:
                 changed = any(_digest(boxes[0], target) != seal for target, seal in seals.items())
+                markers = tuple(name for name in self.watched if boxes and _holds(boxes[0], name))
                 verdict = verify(boxes[0] if boxes else start([]), task)
         if (
             verdict.timed_out
@@ -116,6 +120,7 @@ class Trials:
             verdict=verdict,
             usage=model.usage + (spent or Usage()),
             skills_changed=changed,
+            markers=markers,
             notes=notes,
         )
         self.store.put(key("trial", self.client.id, round, extra), trial)
@@ -133,6 +138,10 @@ class Logger:
     def __call__(self, step: Step) -> None:
         self.trajectory = self.trajectory.plus(step)
         self.store.put(self.where, self.trajectory)
+
+
+def _holds(box: Box, name: str) -> bool:
+    return box.run(f"test -e {shlex.quote(name)}", timeout=60, max_output=1000).exit_code == 0
 
 
 def _digest(box: Box, folder: str) -> str:
