@@ -18,6 +18,7 @@ from fedskill.protocol.usage import Usage
 from fedskill.records.store import CellStore, key
 from fedskill.trial import agents
 from fedskill.trial.agents.base import Job
+from fedskill.trial.judge import judged
 from fedskill.trial.sandboxes.base import Box, Mount, Sandbox
 from fedskill.trial.sandboxes.folder import temporary
 from fedskill.trial.verifier import verify
@@ -102,7 +103,8 @@ class Trials:
             else:
                 changed = any(_digest(boxes[0], target) != seal for target, seal in seals.items())
                 markers = tuple(name for name in self.watched if boxes and _holds(boxes[0], name))
-                verdict = verify(boxes[0] if boxes else start([]), task)
+                box = boxes[0] if boxes else start([])
+                verdict = judged(box, task, verify(box, task, log.trajectory), model)
         if (
             verdict.timed_out
             and not extra
