@@ -2,11 +2,13 @@
 
 import os
 from contextlib import ExitStack, suppress
+from copy import copy
 from dataclasses import replace
 from threading import Thread
 from typing import Any
 
 import pytest
+from execnet import XSpec
 from execnet.gateway_bootstrap import HostNotFound
 
 from fedskill.common import disk
@@ -16,6 +18,9 @@ from fedskill.records.store import RunStore
 from fedskill.sweep.spec import Sweep
 
 LOST = "a worker was lost with cells still to run: run the same command again"
+# xdist replaces a lost worker from the same host, and aborts if that host is gone. It gets this one instead,
+# which is local and is dismissed as soon as it is ready.
+_STAND_IN = "execmodel=main_thread_only//popen//stand_in"
 
 
 def are_used(config: pytest.Config) -> bool:
@@ -49,10 +54,11 @@ class Hosts:
             f"-k={self.config.option.keyword}",
         ]
         self.config.invocation_params = replace(self.config.invocation_params, args=tuple(words))
-        self._go_on_without_lost_hosts(self.config.pluginmanager.get_plugin("dsession"))
 
     @pytest.hookimpl(trylast=True)
     def pytest_configure_node(self, node: Any) -> None:
+        if node.gateway.spec.stand_in:
+            return
         share = None if self.sweep.max_cost is None else self.shares.pop()
         desk = _Desk(Budget(self.run, self.sweep.max_cost), node.gateway.newchannel(), share)
         self.desks[node.gateway.id] = desk
@@ -65,26 +71,29 @@ class Hosts:
         node.workerinput["fedskill"] = self.sweep.model_copy(update=own).model_dump_json()
         node.workerinput["fedskill_records"] = desk.channel
 
+    def pytest_testnodeready(self, node: Any) -> None:
+        if node.gateway.spec.stand_in:
+            node.shutdown()
+
     def pytest_testnodedown(self, node: Any, error: object) -> None:
         if (desk := self.desks.pop(node.gateway.id, None)) and (left := desk.close()) is not None:
             self.shares.append(left)  # For the worker that replaces it.
         session: Any = self.config.pluginmanager.get_plugin("dsession")
+        if error and not _answers(node):
+            session.report_line("its host does not answer: the other workers go on")
+            node.gateway.spec = XSpec(_STAND_IN)
         if not (error or self.desks) and session.sched.pending:
             session.shouldstop = session.shouldstop or LOST
 
-    def _go_on_without_lost_hosts(self, session: Any) -> None:
-        """xdist replaces a lost worker from the same host, and aborts if that host is gone."""
-        clone = session._clone_node
 
-        def replace_if_possible(node: Any) -> None:
-            try:
-                clone(node)
-            except (OSError, EOFError, HostNotFound):
-                session.report_line("its host does not answer: the other workers go on")
-                if not self.desks:
-                    session.shouldstop = LOST
-
-        session._clone_node = replace_if_possible
+def _answers(node: Any) -> bool:
+    spec = copy(node.gateway.spec)
+    spec.id = None
+    try:
+        node.nodemanager.group.makegateway(spec).exit()
+    except (OSError, EOFError, HostNotFound):
+        return False
+    return True
 
 
 class _Desk:

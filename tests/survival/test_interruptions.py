@@ -1,7 +1,9 @@
 """Whatever stops a run, the same command finishes it, with the same tables and no call made twice."""
 
 import os
+import shutil
 import signal
+import socket
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -12,7 +14,7 @@ import pytest
 
 from fedskill import report
 from tests.provider import provider
-from tests.support import need
+from tests.support import ROOT, need
 from tests.survival.watching import calls, has_synced, until
 from tests.sweeps import run, start, sweep_of, tables, typed
 
@@ -137,6 +139,49 @@ def test_two_hosts_share_no_disk_and_one_is_lost(tmp_path):
         assert typed(*words, f"--run-dir={tmp_path}/local")[0] == 0
     assert (tables(folder), calls(folder)) == (tables(tmp_path / "local"), calls(tmp_path / "local"))
     assert (folder / "spent.json").exists() and not list((tmp_path / "other").rglob("*.json"))
+
+
+def ssh_host(folder, stack):
+    """An sshd of its own on loopback, which lets in only this test's key."""
+    sshd = need(shutil.which("sshd", path=f"/usr/sbin:{os.environ['PATH']}"), "sshd is not installed")
+    folder.mkdir()
+    if os.geteuid() == 0:
+        Path("/run/sshd").mkdir(exist_ok=True)  # Root's sshd does not start without it.
+    for key in ("host", "user"):
+        subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / key], check=True)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    (folder / "known").write_text(f"[127.0.0.1]:{port} {(folder / 'host.pub').read_text()}")
+    (folder / "sshd").write_text(
+        f"ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host\nAuthorizedKeysFile {folder}/user.pub\n"
+        "AuthenticationMethods publickey\nStrictModes no\nPidFile none\nPermitUserRC no\n"
+        f"SetEnv PYTHONPATH={ROOT} TMPDIR={folder}\n"
+    )
+    (folder / "ssh").write_text(
+        f"Host lab\nHostName 127.0.0.1\nPort {port}\nIdentityFile {folder}/user\nIdentitiesOnly yes\n"
+        f"IdentityAgent none\nUserKnownHostsFile {folder}/known\nBatchMode yes\n"
+    )
+    process = subprocess.Popen([sshd, "-D", "-e", "-f", folder / "sshd"], stderr=subprocess.PIPE, text=True)
+    stack.enter_context(process)
+    stack.callback(process.terminate)
+    assert "Server listening" in (said := process.stderr.readline()), said
+    return f"--tx=ssh=lab//ssh_config={folder}/ssh//python={sys.executable}"
+
+
+def test_a_worker_over_ssh_gives_the_same_tables_and_is_replaced_when_it_dies(tmp_path, undisturbed):
+    host, folder = tmp_path / "host", tmp_path / "run"
+    with ExitStack() as stack:
+        words = ("fedskill", "run", *SMALL, "-d", ssh_host(host, stack), f"--run-dir={folder}")
+        with start(*words) as process:
+            until(has_synced(folder), process)
+            assert list(host.glob("*/cells/*/private/plan.json"))
+            [ssh] = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+            os.kill(int(ssh), signal.SIGKILL)
+            output = process.communicate()[0]
+    assert (process.returncode, "1 resumed" in output, "does not answer" in output) == (0, True, False), (
+        output
+    )
+    assert (tables(folder), calls(folder)) == undisturbed
 
 
 def test_each_host_has_a_fixed_share_of_the_budget(tmp_path):
