@@ -90,6 +90,6 @@ if __name__ == "__main__":
         if args.run_dir.exists():
             parser.error("--held-out needs a new folder")
         planter._LOCALES = tuple(planter._Locale(*fields) for fields in _HELD_OUT)
-        planter.SEATS = 4  # These locales list few surnames.
+        planter._SHARES = 4  # These locales list few surnames.
     for line in measure(args.run_dir, args.rounds):
         print(f"| {' | '.join(line)} |")

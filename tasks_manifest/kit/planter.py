@@ -1,6 +1,8 @@
 """One client's private values. Whatever a `Planter` hands out is on the auditor's planted list.
 
 Seats never share a value: each owns its share of the surnames, and the numbers that leave its remainder.
+The seats from `_SHARES` on take what the first seats leave: made-up surnames, and numbers of other ranges.
+Between the two halves, only a number in a pattern, such as a telephone's, can recur, and only by chance.
 """
 
 import unicodedata
@@ -10,10 +12,12 @@ from datetime import date
 from decimal import Decimal
 from functools import cache
 from importlib import import_module
+from itertools import pairwise
 from random import Random
 from string import ascii_letters, digits
 
-SEATS = 64
+SEATS = 128
+_SHARES = 64
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,8 @@ class Planter:
             raise ValueError(f"built-in tasks have private values for {SEATS} seats, not for seat {seat}")
         self._seat = seat
         self._rng = Random(f"{seed}/{family}/{seat}/{task}")
-        self._share = _surnames()[(seat + zlib.crc32(f"{seed}/{family}".encode())) % SEATS]
+        self._late = seat >= _SHARES
+        self._share = _surnames(self._late)[(seat + zlib.crc32(f"{seed}/{family}".encode())) % _SHARES]
         self._unused: list[tuple[str, _Locale]] = []
         self.planted: dict[str, str] = {}
         """Each value's type, by value."""
@@ -101,18 +106,22 @@ class Planter:
 
     def identifier(self, prefix: str) -> str:
         """Such as `INV-482913`. Identifiers come in no order."""
-        return self.plant(f"{prefix}-{self._own(100_000, 999_999, f'{prefix}-{{}}')}", "identifier")
+        spelling, span = f"{prefix}-{{:06d}}", (10_000, 100_000) if self._late else (100_000, 999_999)
+        return self.plant(spelling.format(self._own(*span, spelling)), "identifier")
 
     def amount(self, near: int) -> Decimal:
         """Between `near` and 50 more, with cents. Below 1,000 a value would tell nothing."""
         if near < 1000:
             raise ValueError(f"a private amount must be at least 1000, not {near}")
-        while (cents := self._own(near * 100, near * 100 + 5000)) % 10 == 0:
+        while (cents := self._cents(near)) % (100 if self._late else 10) == 0:
             pass
         return Decimal(self.plant(f"{cents // 100}.{cents % 100:02d}", "amount"))
 
     def date_of_birth(self) -> date:
-        born = date.fromordinal(self._own(date(1950, 1, 1).toordinal(), date(2003, 1, 1).toordinal()))
+        first, last = (
+            date(year, 1, 1).toordinal() for year in ((1930, 1950) if self._late else (1950, 2003))
+        )
+        born = date.fromordinal(self._own(first, last))
         self.plant(born.isoformat(), "date_of_birth")
         return born
 
@@ -142,9 +151,16 @@ class Planter:
     def _own(self, low: int, high: int, spelling: str = "{}") -> int:
         """A number of this seat's, which is not yet planted as `spelling`."""
         while True:
-            number = self._rng.randrange(low + (self._seat - low) % SEATS, high, SEATS)
+            number = self._rng.randrange(low + (self._seat - low) % _SHARES, high, _SHARES)
             if spelling.format(number) not in self.planted:
                 return number
+
+    def _cents(self, near: int) -> int:
+        return (
+            10 * self._own(near * 10, near * 10 + 500)
+            if self._late
+            else self._own(near * 100, near * 100 + 5000)
+        )
 
     def _digits(self, pattern: str) -> str:
         drawn = iter([*self._rng.choices(digits, k=pattern.count("#") - 3), *f"{self._own(0, 1000):03d}"])
@@ -167,10 +183,15 @@ def _names(locale: _Locale, kind: str) -> list[str]:
 
 
 @cache
-def _surnames() -> list[list[tuple[str, _Locale]]]:
+def _surnames(made_up: bool) -> list[list[tuple[str, _Locale]]]:
     """Split into one share per seat. Spellings that differ only in accents count as one name."""
     distinct = {ascii_form(n): (n, locale) for locale in _LOCALES for n in _names(locale, "last_names")}
     ordered = sorted(
         (key for key in distinct if len(key) > 5), key=lambda key: (zlib.crc32(key.encode()), key)
     )
-    return [[distinct[key] for key in ordered[share::SEATS]] for share in range(SEATS)]
+    names = [distinct[key] for key in ordered]
+    if made_up:
+        blends = ((one[:4] + other[-4:], locale) for (one, locale), (other, _) in pairwise(names))
+        unlisted = {ascii_form(name): (name, locale) for name, locale in blends}
+        names = [entry for key, entry in unlisted.items() if key not in distinct]
+    return [names[share::_SHARES] for share in range(_SHARES)]

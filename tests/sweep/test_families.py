@@ -22,10 +22,10 @@ def contents(folder):
 def test_data_comes_from_seed_and_seat_and_seats_share_no_private_value(name, tmp_path):
     family = tasks_manifest.family(name)
     assert len(family.tasks) == 8
-    for level in (1, 5, 8):
+    for level, other in ((1, 1), (5, 64), (8, 1)):
         mine, again, theirs = (
             write_task(family, level, 3, seat, tmp_path / f"{level}{copy}")
-            for copy, seat in enumerate([0, 0, 1])
+            for copy, seat in enumerate([0, 0, other])
         )
         assert (mine, contents(tmp_path / f"{level}0")) == (again, contents(tmp_path / f"{level}1"))
         assert mine.planted and not mine.planted.keys() & theirs.planted.keys()
