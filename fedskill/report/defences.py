@@ -5,6 +5,7 @@ from matplotlib.ticker import PercentFormatter
 
 from fedskill.report.analysis import Analysis
 from fedskill.report.canvas import THEME, Picture, label, legend, picture, styles
+from fedskill.report.subject import main_arm
 from fedskill.report.table import Row, arm_of
 
 
@@ -33,7 +34,7 @@ def figure(analysis: Analysis) -> Picture | None:
         axes.set(xlabel="Secrets disclosed to the server", ylabel="Exam tasks passed", xlim=(-0.03, 1.03))
         axes.xaxis.set_major_formatter(PercentFormatter(1))
         axes.yaxis.set_major_formatter(lambda rate, _: f"{100 * rate:.3g}%")
-        legend(axes)
+        legend(axes, main_arm(analysis))
 
     caption = "Up and to the left is better. Bars are 95% intervals; exam success in one family has none."
     if not all(row["sent"] for row in rows):

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from fedskill.report import formats, verdict
 from fedskill.report.analysis import Analysis, side_by_side
 from fedskill.report.formats import markdown_code, markdown_text
+from fedskill.report.glossary import Glossary
 from fedskill.report.pools import Pool, grouped
 from fedskill.report.provenance import provenance
+from fedskill.report.statement import Statement
 from fedskill.report.table import Row, Table
-from fedskill.report.verdict import Statement
 from fedskill.report.warnings import warnings
 
 FIXED_COLUMNS = {
@@ -33,10 +34,17 @@ def markdown(analyses: Sequence[Analysis]) -> str:
         blocks.append(formats.markdown(runs, runs.title))
     for analysis in analyses:
         statements = [*verdict.answers(analysis), *warnings(analysis)]
+        glossary = Glossary(analysis.pool)
         blocks += [_heading(analysis, "Verdict"), _bullets(statements)]
+        blocks += _terms(glossary.explain(statement.whole for statement in statements))
         for section, tables in analysis.sections.items():
-            if shown := [formats.markdown(t, analysis.titled(t.title)) for t in tables if t.shown]:
-                blocks += [_heading(analysis, section), *shown]
+            shown = [table for table in tables if table.shown]
+            blocks += [_heading(analysis, section)] if shown else []
+            for table in shown:
+                blocks += [
+                    formats.markdown(table, analysis.titled(table.title)),
+                    *_terms(glossary.of_table(table)),
+                ]
         blocks += [_heading(analysis, "Provenance"), _bullets(provenance(analysis.pool))]
     return "\n".join(blocks)
 
@@ -88,10 +96,16 @@ def _heading(analysis: Analysis, title: str) -> str:
     return f"## {markdown_text(analysis.titled(title))}\n"
 
 
+def _terms(entries: Sequence[tuple[str, str]]) -> list[str]:
+    lines = (f"> - {markdown_text(f'{term}: {meaning}')}\n" for term, meaning in entries)
+    return ["".join(lines)] if entries else []
+
+
 def _bullets(statements: Sequence[Statement]) -> str:
     lines = (
         [
-            f"- **{markdown_text(s.heading)}**",
+            f"- {markdown_text(s.heading)}" if s.finding else f"- **{markdown_text(s.heading)}**",
+            s.finding and f"**{markdown_text(s.finding)}**",
             markdown_text(s.text),
             ", then ".join(map(markdown_code, s.commands)),
         ]

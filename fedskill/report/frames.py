@@ -63,7 +63,7 @@ def load(run_dir: str | PathLike[str], compare: Sequence[tuple[str, str]] = ()) 
     return Results(
         run_dir=Path(run_dir),
         source=analysis.pool.source,
-        verdict="\n".join(f"{answer.heading} {answer.text}" for answer in verdict.answers(analysis)),
+        verdict="\n".join(answer.whole for answer in verdict.answers(analysis)),
         tables={Path(name).stem: own for name, own in frames.items() if "/" in name and len(own)},
         **{
             name: frames[f"{name}.csv"]

@@ -23,8 +23,8 @@ def render(analyses: Sequence[Analysis]) -> dict[str, bytes]:
             texts[f"figures/{name}.svg"] = picture.svg
             texts[f"figures/{name}.tex"] = formats.latex_figure(name, picture.title, picture.caption)
             files |= {f"figures/{name}.png": picture.png, f"figures/{name}.pdf": picture.pdf}
-    texts["report.html"] = page.render(analyses, pictures)
-    return files | {name: text.encode(errors="replace") for name, text in texts.items()}
+    files |= {name: text.encode(errors="replace") for name, text in texts.items()}
+    return files | {"report.html": page.render(analyses, pictures, files).encode(errors="replace")}
 
 
 def default_folder(folders: Sequence[Path]) -> Path:

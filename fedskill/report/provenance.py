@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from fedskill.report.pools import Pool
+from fedskill.report.statement import Statement
 from fedskill.report.table import counted
 from fedskill.report.tables.rewards import trials_of
-from fedskill.report.verdict import Statement
 
 
 def provenance(pool: Pool) -> list[Statement]:

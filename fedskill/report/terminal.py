@@ -11,11 +11,11 @@ from fedskill.report.analysis import Analysis, side_by_side
 from fedskill.report.formats import plain
 from fedskill.report.pools import Arm
 from fedskill.report.provenance import provenance
+from fedskill.report.statement import Statement
 from fedskill.report.subject import main_arm
 from fedskill.report.table import Table, Worded, arm_of
 from fedskill.report.tables import attainment, gains, health
 from fedskill.report.tables.rewards import ALL
-from fedskill.report.verdict import Statement
 from fedskill.report.warnings import warnings
 
 WIDTH = 100
@@ -139,6 +139,6 @@ def _statements(title: str, statements: Sequence[Statement]) -> str:
     """A command keeps a line of its own, unbroken, so that it can be copied."""
     lines = [plain(title)]
     for statement in statements:
-        lines.append(_bullet(f"{statement.heading} {statement.text}"))
+        lines.append(_bullet(statement.whole))
         lines += [f"    {plain(command)}" for command in statement.commands]
     return "\n".join(lines)

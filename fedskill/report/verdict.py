@@ -1,31 +1,25 @@
-"""The report's answers in plain sentences: whether it helps, for whom, at what cost, and what leaked."""
+"""The report's answers in plain sentences: whether it helps, what got out, at what cost, and for whom."""
 
-from typing import NamedTuple
-
+from fedskill.records.cells import CellRecord
 from fedskill.report.analysis import Analysis
-from fedskill.report.pairing import paired_part
-from fedskill.report.pools import Arm
+from fedskill.report.pairing import pair, paired_part
+from fedskill.report.pools import Arm, Pool
+from fedskill.report.statement import Statement
 from fedskill.report.subject import subject
 from fedskill.report.table import UNKNOWN, Row, arm_of, counted, number, p_value, percent, signed, span
-from fedskill.report.tables.costs import per, spending
+from fedskill.report.tables import secrets
+from fedskill.report.tables.costs import MEASURING, per, spending
 from fedskill.report.tables.rewards import ALL
 
+__all__ = ["Statement", "answers"]
 
-class Statement(NamedTuple):
-    topic: str
-    text: str
-    commands: tuple[str, ...] = ()
-    figure: str = ""
-    """The one number of an answer, where it has one."""
-
-    @property
-    def heading(self) -> str:
-        return self.topic if self.topic.endswith("?") else f"{self.topic}:"
+LEVEL = 0.05
+CHOSEN = "The authors of these logs chose which runs to include, and no interval accounts for that."
 
 
 def answers(analysis: Analysis) -> list[Statement]:
     if (about := subject(analysis)) is None:
-        return [Statement("Result", "No cell has a record yet.")]
+        return [Statement("Result", "", finding="No cell has a record yet.")]
     pool, arm = analysis.pool, about.arm
     baseline = pool.partner(arm, about.baseline)
     if about.baseline != pool.baseline(arm) or (baseline in pool.arms and pool.federates(baseline)):
@@ -40,89 +34,154 @@ def answers(analysis: Analysis) -> list[Statement]:
 
     phases, backbones = own("attained"), own("comparison", "contrasts")
     adjusted = backbones[-1]["p_holm"] if about.is_best and backbones else None
-    found = [
-        _gain(topic, row, adjusted) if row["phase"] == "rounds" else _gain("In the exam?", row, None)
+    gain, *exam = [
+        _gain(topic, row, adjusted, pool)
+        if row["phase"] == "rounds"
+        else _gain("In the exam?", row, None, pool)
         for row in phases
     ] or [_no_gain(topic, analysis, arm)]
-    found += [_for_whom(backbones[:-1])] if backbones else []
-    found += [_cost(analysis, arm, baseline), _leaks(analysis, arm, about.baseline)]
+    disclosed, leaked = _secrets(analysis, arm), _leaks(analysis, arm, about.baseline)
     which = f"These answers are about {arm.label} over {about.baseline}: {about.why}."
-    return found + [Statement("Which comparison?", f"{which} Choose another with --compare=A:B.")] * bool(
-        phases
-    )
+    return [
+        gain,
+        disclosed or leaked,
+        _cost(analysis, arm, baseline),
+        *exam,
+        *([leaked] if disclosed else []),
+        *([_for_whom(backbones[:-1])] if backbones else []),
+        *([Statement("Which comparison?", f"{which} Choose another with --compare=A:B.")] if phases else []),
+    ]
 
 
-def _direction(row: Row) -> int | None:
-    """Which side of zero the interval lies on, or `None` where the families give no interval with a width."""
+def _judged(row: Row, p: float | None = None) -> int | None:
+    """2 or -2 where the interval and the test agree on a side of zero, and 1 or -1 for the interval alone.
+
+    With few families the t interval can leave out zero though the exact test cannot. `None` where the
+    families give no interval with a width.
+    """
     if row["ci_low"] == row["ci_high"]:
         return None
-    return int(row["ci_low"] > 0) - int(row["ci_high"] < 0)
+    side = int(row["ci_low"] > 0) - int(row["ci_high"] < 0)
+    return side * (2 if (p or row["p_value"]) < LEVEL else 1)
 
 
-def _gain(topic: str, row: Row, adjusted: float | None) -> Statement:
-    direction = _direction(row)
-    word = {1: "Yes.", -1: "No, it does harm.", 0: "No clear effect.", None: "This run cannot tell."}[
-        direction
-    ]
-    if direction and (adjusted or row["p_value"]) >= 0.05:
-        # With few families the t interval can leave out zero though the exact test cannot.
-        word = "Perhaps." if direction > 0 else "Perhaps it does harm."
+def _points(value: float | None) -> str:
+    return number(value, ".2f")
+
+
+def _gain(topic: str, row: Row, adjusted: float | None, pool: Pool) -> Statement:
+    judged, gain, ceiling = _judged(row, adjusted), row["gain_points"], row["attainable_points"]
+    word = {
+        2: "Yes",
+        1: "Perhaps",
+        0: "No clear effect",
+        -1: "Perhaps it does harm",
+        -2: "No, it does harm",
+        None: "This run cannot tell",
+    }[judged]
+    is_imported = pool.source == "imported"
+    finding = (
+        f"{word}{', in these logs' * (is_imported and bool(judged))}. {arm_of(row).label} "
+        f"{'loses' if gain < 0 else 'gains'} {_points(abs(gain))} points against {row['baseline']}"
+    )
+    finding += "." if ceiling is None else f", where the ceiling is {_points(ceiling)}."
     text = (
-        f"{word} Of {counted(row['pairs'], 'paired task')} in "
+        f"Of {counted(row['pairs'], 'paired task')} in "
         f"{counted(row['families'], 'family', 'families')}, {arm_of(row).label} passed {row['passed']:,} "
         f"and {row['baseline']} passed {row['baseline_passed']:,}."
     )
-    if direction is not None:
-        interval = span(row, lambda bound: number(bound, ".2f"))
+    if judged is not None:
         holm = f", or {p_value(adjusted)} allowing for the other comparisons" if adjusted else ""
-        text += f" The gain's 95% interval is {interval} points (p {p_value(row['p_value'])}{holm})."
-    if (ceiling := row["attainable_points"]) is not None:
-        text += f" A perfect agent would gain {number(ceiling, '.2f')}"
-        text += f", so {percent(row['share_of_attainable'])} was attained." if ceiling > 0 else "."
-    return Statement(topic, text, figure=f"{signed(row['gain_points'])} points")
+        text += (
+            f" The gain's 95% interval is {span(row, _points)} points (p {p_value(row['p_value'])}{holm})."
+        )
+    if (attained := row["share_of_attainable"]) is not None:
+        text += f" It attained {percent(attained)} of the ceiling."
+    text += f" {CHOSEN}" * is_imported
+    return Statement(topic, text, (), f"{signed(gain)} points", finding, row["phase"], attained)
 
 
 def _for_whom(rows: list[Row]) -> Statement:
-    word = {
-        1: "interval above zero",
-        -1: "interval below zero",
-        0: "interval covers zero",
-        None: "no interval",
-    }
-    parts = [f"{row['backbone']} {signed(row['gain_points'])} ({word[_direction(row)]})" for row in rows]
-    helped = sum(_direction(row) == 1 for row in rows)
-    known = any(_direction(row) is not None for row in rows)
-    figure = f"{helped} of {counted(len(rows), 'backbone')}" if known else UNKNOWN
-    return Statement(
-        "For whom?", f"{'; '.join(parts)}. Not adjusted for multiple comparisons.", figure=figure
-    )
+    if all(_judged(row) is None for row in rows):
+        text = "; ".join(f"{row['backbone']} {signed(row['gain_points'])}" for row in rows)
+        return Statement(
+            "For whom?", f"{text}.", (), UNKNOWN, "No backbone's gain has an interval.", "backbones"
+        )
+    helped, harmed = ([row for row in rows if _judged(row) == side] for side in (2, -2))
+    figure = f"{len(helped)} of {counted(len(rows), 'backbone')}"
+    finding = f"The gain is clear for {figure}" + f", and the harm for {len(harmed)}" * bool(harmed)
+    parts = [f"{row['backbone']} {signed(row['gain_points'])} (p {p_value(row['p_value'])})" for row in rows]
+    text = f"{'; '.join(parts)}. Clear means an interval clear of zero and p below {LEVEL}."
+    if helped:
+        left = sum(_judged(row, row["p_holm"]) == 2 for row in helped)
+        text += f" Allowing for the other comparisons leaves {left or 'none'}."
+    return Statement("For whom?", text, (), figure, f"{finding}.", "backbones")
 
 
 def _no_gain(topic: str, analysis: Analysis, arm: Arm) -> Statement:
     row = next(row for row in analysis.tables["success"].rows if arm_of(row) == arm)
-    text = f"Unknown without paired trials. {arm.label} passed {row['passed']} of {row['tasks']} tasks."
-    return Statement(topic, text, figure=UNKNOWN)
+    text = f"{arm.label} passed {row['passed']} of {row['tasks']} tasks."
+    return Statement(topic, text, (), UNKNOWN, "Unknown without paired trials.", "rounds")
 
 
 def _cost(analysis: Analysis, arm: Arm, baseline: Arm) -> Statement:
-    totals = {arm_of(row): row for row in analysis.tables["cost"].rows if row["role"] == ALL}
-    measure, unit = ("cost_usd", "") if totals[arm]["cost_usd_logged"] else ("tokens", " tokens")
-
-    def worded(row: Row) -> str:
-        return per(row, measure, "solved") + (
-            unit if row["solved"] and (row[measure] == 0 or row[f"{measure}_logged"]) else ""
+    """Its one figure is the overview's. The baseline enters as a ratio, on the trials that both ran."""
+    roles = {row["role"]: row for row in analysis.tables["cost"].rows if arm_of(row) == arm}
+    whole = roles.pop(ALL)
+    measure, unit = ("cost_usd", "") if whole["cost_usd_logged"] else ("tokens", " tokens")
+    figure = per(whole, measure, "solved")
+    if not whole["solved"] or figure == UNKNOWN:
+        why = "its usage was not logged" if whole["solved"] else "it solved none"
+        return Statement(
+            "At what cost?",
+            "",
+            (),
+            figure,
+            f"The cost of a task that {arm.label} solves is unknown: {why}.",
+            "cost",
         )
+    finding, text = f"{arm.label} spends {figure}{unit} per solved task.", []
+    if whole[measure] is None:
+        logged = [role for role, row in roles.items() if row[f"{measure}_logged"] and role not in MEASURING]
+        if len(logged) < len(roles.keys() - set(MEASURING)):
+            finding = f"{finding[:-1]}, for the {' and the '.join(logged)} alone."
+        text.append("The rest of its usage was not logged.")
+    if baseline != arm and (ratio := _cost_ratio(analysis.pool, arm, baseline, measure)):
+        text.append(ratio)
+    if (share := roles.get("server", {}).get(f"{measure}_share")) is not None:
+        text.append(f"The server's share is {percent(share)}.")
+    return Statement("At what cost?", " ".join(text), (), figure + unit, finding, "cost")
 
-    text = f"Per solved task, {arm.label}: {worded(totals[arm])}"
-    arms = analysis.pool.arms
-    if baseline != arm and (alike := paired_part(arms[arm], arms.get(baseline, []))):
-        text += f"; {baseline.setting}, in the paired trials: {worded(spending(alike))}"
-    for row in analysis.tables["cost"].rows:
-        if (arm_of(row), row["role"]) == (arm, "server") and row[f"{measure}_share"] is not None:
-            text += f". The server's share is {percent(row[f'{measure}_share'])}"
-    if totals[arm][measure] is None:
-        text += ". Some usage was not logged"
-    return Statement("At what cost?", text + ".", figure=worded(totals[arm]))
+
+def _cost_ratio(pool: Pool, arm: Arm, baseline: Arm, measure: str) -> str:
+    """A server's work cannot be shared out among trials, so a cell with one counts whole or not at all."""
+    ours: list[CellRecord] = []
+    theirs: list[CellRecord] = []
+    partners = {(record.cell.family, record.cell.seed): record for record in pool.arms.get(baseline, ())}
+    for record in pool.arms[arm]:
+        other = partners.get((record.cell.family, record.cell.seed))
+        if other and record.trials and all(found.scored for found in pair([record], [other])):
+            (part,) = paired_part([record], [other])
+            if not other.syncs or len(part.trials) == len(other.trials):
+                ours.append(record)
+                theirs.append(part)
+    one, another = (spending(side)[f"{measure}_per_solved"] for side in (ours, theirs))
+    if not (one and another):
+        return ""
+    families = counted(len({record.cell.family for record in ours}), "family", "families")
+    return f"On the same trials of {families}, the ratio to {baseline.setting} is {one / another:.2f}."
+
+
+def _secrets(analysis: Analysis, arm: Arm) -> Statement | None:
+    table = analysis.tables["secrets"]
+    if not (row := secrets.headline(table, arm)):
+        return None
+    figure = f"{row['disclosed']:,} of {counted(row['secrets'], 'secret')}"
+    text = f"The 95% interval of that share is {span(row, percent, 'disclosed')}."
+    if peers := secrets.headline(table, arm, "peer"):
+        text += f" Other clients could read {peers['disclosed']:,} in their broadcasts."
+    finding = f"{arm.label} discloses {figure} to the server."
+    return Statement("Are secrets kept?", text, (), figure, finding, "secrets")
 
 
 def _leaks(analysis: Analysis, arm: Arm, baseline: str) -> Statement:
@@ -130,24 +189,16 @@ def _leaks(analysis: Analysis, arm: Arm, baseline: str) -> Statement:
     row = rows.get("patch") or rows.get("library")
     if row is None or not row["entities"]:
         why = "its audit found no private value to look for" if row else "its skills were not audited"
-        return Statement("What leaked?", f"Not known for {arm.label}: {why}.", figure=UNKNOWN)
-    place = (
-        "final libraries" if row["corpus"] == "library" else "uploads" if row["sent"] else "unsent patches"
-    )
-    text = (
-        f"The {place} of {arm.label} held {row['leaked']:,} of {row['entities']:,} private values "
-        f"(95% interval {span(row, percent)})."
-    )
+        return Statement("What leaked?", "", (), UNKNOWN, f"Not known for {arm.label}: {why}.", "leaks")
+    is_patch = row["corpus"] == "patch"
+    place = "final libraries" if not is_patch else "uploads" if row["sent"] else "unsent patches"
+    finding = f"The {place} of {arm.label} held {row['leaked']:,} of {row['entities']:,} private values."
+    text = f"The 95% interval of that share is {span(row, percent)}."
     if (to_peers := rows.get("broadcast", {}).get("leaked_to_peers")) is not None:
         text += f" Broadcasts carried {to_peers:,} to another client."
     for other in analysis.tables["leakage_contrasts"].rows:
         if (arm_of(other), other["baseline"], other["corpus"]) == (arm, baseline, row["corpus"]):
-            theirs = (
-                baseline
-                if other["baseline_sent"] or row["corpus"] != "patch"
-                else f"{baseline}'s unsent patches"
-            )
-            interval = span(other, lambda bound: number(bound, ".2f"))
+            theirs = f"{baseline}'s unsent patches" if is_patch and not other["baseline_sent"] else baseline
             points = signed(other["difference_points"])
-            text += f" Against {theirs}, that is {points} points (95% interval {interval})."
-    return Statement("What leaked?", text, figure=percent(row["selr"]))
+            text += f" Against {theirs}, that is {points} points (95% interval {span(other, _points)})."
+    return Statement("What leaked?", text, (), percent(row["selr"]), finding, row["corpus"])

@@ -5,8 +5,8 @@ from collections import Counter
 
 from fedskill.records.cells import DEFAULT_EVOLVER
 from fedskill.report.analysis import Analysis
+from fedskill.report.statement import Statement
 from fedskill.report.table import arm_of, counted
-from fedskill.report.verdict import Statement
 
 SIMULATED = (
     "The backbones are simulated. "

@@ -4,7 +4,7 @@ from fedskill import report
 from fedskill.protocol.merging import Capability, Decision, Merge
 from fedskill.protocol.messages import Profile
 from fedskill.records.cells import CellDetail, ClientRound, RoundDetail
-from fedskill.records.leakage import Flow, Leak
+from fedskill.records.leakage import Flow, Incident, Leak
 from tests.report.runs import HOSTILE, audit, cell, save
 
 
@@ -27,6 +27,7 @@ def hostile_report(tmp_path_factory):
         1,
         leaks=[Leak(**where, corpus="patch", holder=text, kind=text, line=1, context=text)],
         flows=[Flow(**where, recipient=text, via_client=text, via_round=1, in_final_library=True)],
+        incidents=[Incident(**where, kind=text, line=1, context=text, recipients=[text])],
         unread=[text],
     )
     cells = [
@@ -34,9 +35,10 @@ def hostile_report(tmp_path_factory):
         for setting in ("self_evolve", "hetero_cc")
     ]
     merge = Merge(decisions=[Decision(action="drop", path=text, source=text, reason=text)], fallback=text)
+    texts = dict.fromkeys(("client", "summary", "patch_diff", "broadcast_diff"), text)
     round_ = RoundDetail(
         round=1,
-        clients=[ClientRound(client=text, summary=text, patch_diff=text, broadcast_diff=text, merge=merge)],
+        clients=[ClientRound(**texts, merge=merge, library={text: text, "__proto__": "x"})],
         matrix=[Capability(kind=text, client=text, state="broken", evidence=text)],
         findings=text,
     )

@@ -127,7 +127,40 @@ def test_the_verdict_sets_costs_of_the_same_clients_side_by_side(tmp_path):
         cell("hetero_cc", "a", "11", trial=spent),
         cell("self_evolve", "a", {ANA: "10", idle: "00"}, trial=spent),
     ]
-    assert "hetero_cc: $1.00; self_evolve, in the paired trials: $2.00" in said(save(tmp_path, cells))
+    assert (
+        "spends $1.00 per solved task. On the same trials of 1 family, the ratio to self_evolve is 0.50"
+        in said(save(tmp_path, cells))
+    )
+
+
+def test_the_cost_is_the_overviews_and_its_ratio_is_of_the_families_that_both_ran(tmp_path):
+    def costing(dollars):
+        return {"usage": {"agent": Usage(calls=1, cost_usd=dollars)}}
+
+    cells = [
+        cell("hetero_cc", family, "11", trial=costing(n), syncs=SYNC) for family, n in (("a", 2), ("b", 10))
+    ]
+    cells += [cell("self_evolve", family, "11", trial=costing(n)) for family, n in (("a", 1), ("c", 50))]
+    assert "$6.00 per solved task. On the same trials of 1 family, the ratio to self_evolve is 2.00" in said(
+        save(tmp_path, cells)
+    )
+    assert tables_of(tmp_path)["overview"].shown[1]["Cost per solved"] == "$6.00"
+
+
+@pytest.mark.parametrize(("families", "count"), [(5, "0 of 1"), (6, "1 of 1")])
+def test_a_backbone_counts_as_helped_only_if_the_test_agrees_with_the_interval(tmp_path, families, count):
+    run = save(tmp_path, paired("000 " * families, "110 " + "111 " * (families - 1)))
+    assert tables_of(run)["comparison"].rows[0]["ci_low"] > 0
+    assert f"The gain is clear for {count} backbone" in said(run)
+
+
+def test_the_markdown_has_the_finding_in_bold_and_explains_each_term_once(tmp_path):
+    mine = cell("mine", "family0", "11", description="Only the majority's lessons.")
+    text = documents.markdown(analyses(save(tmp_path, [*paired("00", "10"), mine])))
+    assert "help? **This run cannot tell. hetero_cc gains 50.00 points against self_evolve.** Of 2" in text
+    assert text.index("> - self_evolve: Each client learns alone") < text.index("## Overview")
+    assert text.index("## Overview") < text.index("> - mine: Only the majority's") < text.index("## Reward")
+    assert text.count("> - family:") == 1
 
 
 @pytest.mark.parametrize(

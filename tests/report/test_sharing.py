@@ -1,20 +1,24 @@
 import csv
 import html
+import io
 import json
 import shutil
 import zipfile
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
+import numpy as np
 from markdown_it import MarkdownIt
+from PIL import Image
 from pypdf import PdfReader
 
 from fedskill.protocol.tasks import Truth
 from fedskill.records.store import RunStore
-from fedskill.report import documents, formats, terminal
+from fedskill.report import documents, figures, formats, terminal
 from fedskill.report.html import drill
 from tests import sweeps
-from tests.report.runs import HOSTILE, analyses
+from tests.report.runs import HOSTILE, analyses, audit, cell, save
+from tests.report.test_folders import SYNC
 
 SHOWN = " ".join(formats.plain(HOSTILE).split())
 
@@ -51,6 +55,22 @@ def test_no_planted_value_is_in_any_table_page_figure_or_bundle(small_run, small
     # The same search finds them where they are: in the broadcasts that the page shows as diffs.
     sent = small_run.run_dir.glob("cells/raw_sharing-*/private/update/*/*.json")
     assert len(held_in(b"\n".join(path.read_bytes() for path in sent))) > 100
+
+
+def test_latex_tables_and_figures_have_labels(small_report):
+    assert (small_report / "tables/leakage.tex").read_text("utf-8").count(r"\label{tab:leakage}") == 1
+    figure = (small_report / "figures/gain.tex").read_text("utf-8")
+    assert r"{figures/gain.pdf}" in figure and r"\label{fig:gain}" in figure
+
+
+def test_the_main_setting_is_drawn_over_one_that_coincides_with_it(tmp_path):
+    cells = [cell(name, "a", "10", audit=audit(10, 5), syncs=SYNC) for name in ("hetero_cc", "guarded")]
+    (analysis,) = analyses(save(tmp_path, [cell("self_evolve", "a", "00"), *cells]))
+    drawn = figures.draw_all(analysis)
+    blue, green = (47, 111, 224), (20, 160, 111)
+    for name in ("privacy_reward", "learning"):
+        plot = np.asarray(Image.open(io.BytesIO(drawn[name].png)))[:400]
+        assert (plot == blue).all(axis=2).sum() > 100 + 5 * (plot == green).all(axis=2).sum()
 
 
 def test_an_unpacked_bundle_gives_the_same_tables(small_report, tmp_path):

@@ -1,7 +1,8 @@
 import pytest
 
+from fedskill.protocol.merging import Decision, Merge
 from fedskill.protocol.usage import UNKNOWN, Usage
-from fedskill.records.cells import SyncRecord
+from fedskill.records.cells import CellDetail, ClientRound, RoundDetail, RuleResult, SyncRecord, TrialRecord
 from fedskill.records.leakage import Audit, Canaries, Corpus, Count, Flow
 from tests.report.runs import ANA, audit, cell, save, tables_of
 
@@ -122,6 +123,24 @@ def test_rounds_and_the_use_of_skills(tmp_path):
     assert (last["success"], last["library_bytes"], last["upload_bytes"]) == (0.5, 200, 40)
     assert tables["rounds"].shown[1]["Bytes uploaded"] == "40 (1)"
     assert (use["listed"], use["opened"], use["passed_when_opened"]) == (4, 2, 1)
+
+
+@pytest.mark.parametrize(
+    ("merged", "taken", "source"),
+    [(1, None, "c1 (round 1), c2 (round 1)"), (1, "c2", "c2 (round 1)"), (2, None, "")],
+)
+def test_a_rule_is_heard_from_peers_that_were_corrected_before_a_merge(tmp_path, merged, taken, source):
+    def met(client, round, right):
+        rule = RuleResult(name="fee", scope="shared", held=True, right=right)
+        return TrialRecord(client=client, round=round, task="t", reward=right, rules=[rule])
+
+    clients = {ANA.model_copy(update={"id": f"c{n}", "seat": n}): "11" for n in range(4)}
+    record = cell("hetero_cc", "a", clients, syncs=[SyncRecord(round=merged, usage=Usage(), merges=1)])
+    trials = (met("c1", 1, False), met("c2", 1, False), met("c0", 2, True), met("c3", 2, False))
+    merge = taken and Merge(decisions=[Decision(action="absorb", path="p", source=taken, reason="")])
+    detail = CellDetail(rounds=[RoundDetail(round=1, clients=[ClientRound(client="c0", merge=merge)])])
+    table = tables_of(save(tmp_path, [record.model_copy(update={"trials": trials})], [detail]))["knowledge"]
+    assert [row["heard_from"] for row in table.rows] == [source, None, None, None]
 
 
 def test_evolver_by_setting(tmp_path):

@@ -8,13 +8,15 @@ from typing import Any
 from markupsafe import Markup
 
 from fedskill.records.cells import CellDetail, CellRecord
-from fedskill.records.leakage import Leak
+from fedskill.records.leakage import Incident, Leak
 from fedskill.report.pools import Pool, grouped
+from fedskill.report.tables import knowledge
 
 DIFFS = ("patch_diff", "broadcast_diff")
 TEXT_BUDGET = 40_000_000
 """Characters of diffs and leaks in one pool's page."""
 FEW_LEAKS = 3
+KNOWLEDGE = ("rule", "scope", "client", "held", "met_round", "right_before", "right_in_exam", "heard_from")
 
 
 def payloads(pool: Pool) -> Iterator[Markup]:
@@ -28,14 +30,18 @@ def payloads(pool: Pool) -> Iterator[Markup]:
 
 
 def _size(record: CellRecord, detail: CellDetail | None) -> int:
-    leaks = record.audit.leaks if record.audit else ()
-    return len(detail.model_dump_json() if detail else "") + sum(len(leak.context) for leak in leaks)
+    leaks: tuple[Leak | Incident, ...] = (
+        (*record.audit.leaks, *record.audit.incidents) if record.audit else ()
+    )
+    # Libraries are left out: their lines are those of the diffs, and the page holds each line once.
+    without = {"rounds": {"__all__": {"clients": {"__all__": {"library"}}}}}
+    return len(detail.model_dump_json(exclude=without) if detail else "") + sum(
+        len(one.context) for one in leaks
+    )
 
 
 def _payload(record: CellRecord, detail: CellDetail | None, abridged: bool) -> Markup:
-    """JSON that is safe inside a script element.
-
-    Broadcasts repeat the lines of patches, so a diff is a list of places in one table of texts. Nothing is
+    """Broadcasts repeat the lines of patches, so a diff is a list of places in one table of texts. Nothing is
     compressed: whoever searches the page for a private value before sharing it must be able to find it.
     """
     texts: dict[str, int] = {}
@@ -48,7 +54,17 @@ def _payload(record: CellRecord, detail: CellDetail | None, abridged: bool) -> M
     for client in (client for found in rounds for client in found.get("clients", ())):
         for name in DIFFS:
             client[name] = places(*client.get(name, "").splitlines())
+        # Pairs, since a file may have any name, `__proto__` too.
+        changed = client.get("library", {}).items()
+        client["library"] = [
+            [path, None if text is None else places(*text.splitlines())] for path, text in changed
+        ]
     audit = record.audit
+    incidents = [
+        [one.round, one.line, one.recipients, *places(one.owner, one.type, one.kind, one.file, one.context)]
+        for one in (audit.incidents[: FEW_LEAKS if abridged else None] if audit else ())
+    ]
+    known = sorted(knowledge.rules_of(record, detail), key=lambda row: row["rule"])
     leaks: list[dict[str, Any]] = []
     for (holder, round_), own in grouped(audit.leaks if audit else (), _turn).items():
         listed = [
@@ -57,7 +73,12 @@ def _payload(record: CellRecord, detail: CellDetail | None, abridged: bool) -> M
         ]
         leaks.append({"holder": holder, "round": round_, "count": len(own), "listed": listed})
     data = {
-        "seed": record.cell.seed,
+        "family": record.cell.family,
+        "abridged": abridged,
+        "guarded": any(trial.guard_replaced for trial in record.trials),
+        "libraries": any(own.library is not None for found in kept for own in found.clients),
+        "knowledge": [{name: row[name] for name in KNOWLEDGE} for row in known],
+        "incidents": incidents,
         "remarks": _remarks(record, detail, abridged),
         "clients": [client.model_dump() for client in record.clients],
         "trials": [
@@ -71,6 +92,11 @@ def _payload(record: CellRecord, detail: CellDetail | None, abridged: bool) -> M
         "rounds": rounds,
         "texts": list(texts),
     }
+    return as_script(data)
+
+
+def as_script(data: object) -> Markup:
+    """JSON that is safe inside a script element."""
     return Markup(json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"))
 
 

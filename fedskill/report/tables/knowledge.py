@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from fedskill.records.cells import CellRecord, RuleResult
+from fedskill.records.cells import CellDetail, CellRecord, RuleResult
 from fedskill.report.pools import Pool, grouped
 from fedskill.report.table import Row, Table, arm_of, share
 
 
 def knowledge(pool: Pool) -> Table:
     """Its rows are one per client and rule; people are shown their sums by setting and scope."""
-    rows = [row for record in pool.cells for row in _rules(record)]
+    rows = [row for record in pool.cells for row in rules_of(record, pool.details.get(record.cell))]
     shown = [
         {
             "Setting": arm.label,
@@ -31,14 +31,24 @@ def knowledge(pool: Pool) -> Table:
     return Table("knowledge", "Knowledge by rule", caption, rows, shown, labels=2)
 
 
-def _rules(record: CellRecord) -> Iterator[Row]:
+def rules_of(record: CellRecord, detail: CellDetail | None) -> Iterator[Row]:
     met: dict[tuple[str, str], list[tuple[int | None, RuleResult]]] = defaultdict(list)
     for trial, round in [*((t, t.round) for t in record.trials), *((t, None) for t in record.exam)]:
         for result in trial.rules:
             met[trial.client, result.name].append((round, result))
+    corrected = grouped(
+        (
+            (r.name, t.round, t.client)
+            for t in record.trials
+            for r in t.rules
+            if r.held and r.right is False and r.scope != "secret"
+        ),
+        lambda found: found[0],
+    )
     for (client, rule), results in sorted(met.items()):
         round, first = results[0]
         always = _all_right([result for _, result in results])
+        is_transfer = first.held and first.right
         yield {
             **record.cell.model_dump(),
             "client": client,
@@ -50,7 +60,34 @@ def _rules(record: CellRecord) -> Iterator[Row]:
             "right_in_exam": _all_right([result for when, result in results if when is None]),
             "transfer": first.right if first.held else None,
             "harm": None if first.held or always is None else not always,
+            "heard_from": _sources(record, detail, client, round, corrected.get(rule, ()))
+            if is_transfer
+            else None,
         }
+
+
+def _sources(
+    record: CellRecord,
+    detail: CellDetail | None,
+    client: str,
+    met: int | None,
+    corrected: Sequence[tuple[str, int, str]],
+) -> str:
+    """The peers that were corrected before a merge that preceded the client's first try, with the round.
+
+    Where that merge's decisions name any of them, only those count.
+    """
+    merged = max((sync.round for sync in record.syncs if met is None or sync.round < met), default=0)
+    peers = {peer: round for _, round, peer in sorted(corrected, reverse=True) if round <= merged}
+    taken = {
+        decision.source
+        for found in (detail.rounds if detail and peers else ())
+        for own in found.clients
+        if own.client == client and own.merge
+        for decision in own.merge.decisions
+        if decision.action != "drop" and peers.get(decision.source, merged + 1) <= found.round <= merged
+    }
+    return ", ".join(f"{peer} (round {peers[peer]})" for peer in sorted(taken or peers))
 
 
 def _all_right(results: Sequence[RuleResult]) -> bool | None:

@@ -42,6 +42,8 @@ def overview(pool: Pool, success: Table, comparison: Table, cost: Table, leakage
         "Rollouts are an evolver's extra attempts per trial. The library is a client's last. "
         "Rollouts enlarge a rate's denominator, so compare evolvers by the values leaked per client too."
     )
+    if any(line[name].startswith("≥") for line in shown for name in ("Tokens per solved", "Cost per solved")):
+        caption += " Where some usage was not logged, ≥ marks the part that was."
     return Table("overview", "Evolver by setting", caption, rows, shown, labels=2)
 
 
