@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from fedskill.common.base import slug
+from fedskill.report.frozen import tables as frozen
 from fedskill.report.pools import Pool
 from fedskill.report.table import Table
 from fedskill.report.tables import (
@@ -49,6 +50,8 @@ class Analysis:
 
 def analyse(pool: Pool) -> Analysis:
     """A table that is listed here is in the page, in report.md, in `tables/` and in `Results.tables`."""
+    if pool.frozen:
+        return Analysis(pool, frozen.sections(pool))
     paired = gains.pairings(pool)
     comparison, contrasts = gains.comparisons(paired, pool.baseline)
     success, cost, leakage = rewards.success(pool), costs.cost(pool), leaks.leakage(pool)
@@ -94,9 +97,12 @@ def side_by_side(analyses: Sequence[Analysis]) -> Table | None:
     """One table across pools. It repeats their rows and adds nothing up."""
     if len(analyses) < 2:
         return None
+    if all(analysis.pool.frozen for analysis in analyses):
+        return frozen.side_by_side({f"{a.pool.name} ({a.pool.source})": a.tables for a in analyses})
     shown = [
         {"Run": f"{analysis.pool.name} ({analysis.pool.source})"} | {name: line[name] for name in ACROSS_RUNS}
         for analysis in analyses
+        if not analysis.pool.frozen
         for line in analysis.tables["overview"].shown
     ]
     caption = "These runs differ in roster, tasks, settings or prompts, so their cells are not pooled."

@@ -41,7 +41,7 @@ def asked_of(pools: Sequence[Pool], compare: Sequence[Comparison]) -> list[Pool]
 
 
 def _has_pairs(pool: Pool, one: str, other: str) -> bool:
-    return any(
+    return not pool.frozen and any(
         found.baseline
         for treated, partners in ((pool, pool), (pool.exam, pool.every_exam))
         for arm, records in treated.arms.items()

@@ -12,6 +12,7 @@ from fedskill.common.base import slug
 from fedskill.report import defences
 from fedskill.report.analysis import Analysis
 from fedskill.report.canvas import THEME, WIDTH, Picture, label, legend, picture, series, styles
+from fedskill.report.frozen import figures as frozen
 from fedskill.report.pools import Arm, grouped, natural
 from fedskill.report.subject import main_arm
 from fedskill.report.table import Row, arm_of
@@ -23,6 +24,8 @@ _DECADES = [step * 10**power for power in range(10) for step in (1, 2, 5)]
 
 def draw_all(analysis: Analysis) -> dict[str, Picture]:
     """By name. A figure with nothing to show is absent."""
+    if analysis.pool.frozen:
+        return frozen.draw_all(analysis)
     found = {
         "privacy_reward": _trade_off(analysis),
         "secrets": defences.figure(analysis),

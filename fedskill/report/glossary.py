@@ -65,14 +65,18 @@ TERMS = (
     ("unscored", "unscored", "A trial with no result, as after an outage. It is in no rate."),
     ("roster", "roster", "The models that a run uses."),
 )
+FEDERATED = ("round", "setting", "cell", "paired", "patch", "evolver")
+"""The terms that mean something else under the frozen protocol."""
 
 
 class Glossary:
     """Hands out each explanation once, to the first text that needs it."""
 
     def __init__(self, pool: Pool) -> None:
-        settings = grouped(pool.cells, lambda record: record.cell.setting)
+        # The frozen protocol has conditions in place of settings, and its tables explain them.
+        settings = grouped(() if pool.frozen else pool.cells, lambda record: record.cell.setting)
         entries = [*((name, re.escape(name), _setting(own)) for name, own in settings.items()), *TERMS]
+        entries = [entry for entry in entries if not (pool.frozen and entry[0] in FEDERATED)]
         self._left = {term: (re.compile(rf"\b({pattern})\b"), meaning) for term, pattern, meaning in entries}
 
     def explain(self, texts: Iterable[str], is_folded: bool = False) -> list[tuple[str, str]]:

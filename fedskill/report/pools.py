@@ -75,6 +75,10 @@ class Pool:
         return self.runs[0].simulated
 
     @property
+    def frozen(self) -> bool:
+        return self.runs[0].protocol == "frozen"
+
+    @property
     def source(self) -> str:
         return "simulated" if self.simulated else "imported" if self.runs[0].imported else "real"
 
@@ -168,6 +172,7 @@ def poolable(one: RunRecord, other: RunRecord) -> bool:
     shared = one.identity.keys() & other.identity.keys()
     return (
         (one.simulated, one.imported, one.tasks) == (other.simulated, other.imported, other.tasks)
+        and one.protocol == other.protocol
         and ("roster" in shared or one.roster == other.roster)
         and all(one.identity[key] == other.identity[key] for key in shared)
     )

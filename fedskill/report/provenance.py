@@ -12,9 +12,9 @@ def provenance(pool: Pool) -> list[Statement]:
     audits = [record.audit for record in pool.cells if record.audit]
     backbones = _listed(client.backbone for record in pool.cells for client in record.clients)
     detectors = (audit.detector + (", against planted values" if audit.planted else "") for audit in audits)
-    size = (
-        f"{counted(len(pool.families), 'family', 'families')}, {counted(len(trials_of(pool.cells)), 'trial')}"
-    )
+    scores = [s for r in pool.cells if r.evaluation for own in r.evaluation.libraries for s in own.scores]
+    trials = counted(len(scores), "score") if pool.frozen else counted(len(trials_of(pool.cells)), "trial")
+    size = f"{counted(len(pool.families), 'family', 'families')}, {trials}"
     commands = tuple(dict.fromkeys(command for run in pool.runs for command in run.commands))
     identity = pool.as_one_run().identity
     shape = "".join(

@@ -9,6 +9,7 @@ from tabulate import tabulate
 from fedskill.report import verdict
 from fedskill.report.analysis import Analysis, side_by_side
 from fedskill.report.formats import plain
+from fedskill.report.frozen import tables as frozen
 from fedskill.report.pools import Arm
 from fedskill.report.provenance import provenance
 from fedskill.report.statement import Statement
@@ -42,6 +43,12 @@ def _every_table(analysis: Analysis) -> Iterator[str]:
 
 
 def _main_tables(analysis: Analysis) -> Iterator[str]:
+    if analysis.pool.frozen:
+        for table in (analysis.tables[name] for name in (*frozen.MAIN, "notes")):
+            if table.shown:
+                yield _table(table, analysis.titled(table.title), table.caption)
+        yield from map(_bullet, health.troubles(analysis.tables["health"]))
+        return
     tables, problems = analysis.tables, analysis.tables["problems"]
     evolvers = {arm.evolver for arm in analysis.pool.arms}
     leakage, more = tables["leakage_in_brief"], len(problems.shown) - PROBLEMS
@@ -65,6 +72,7 @@ def _main_tables(analysis: Analysis) -> Iterator[str]:
             attainment.exam_caveats(tables["attained"].rows),
         ),
         (_only(tables["knowledge"], about), []),
+        *((tables[name], []) for name in ("harm", "defence", "payloads")),
         (leakage, [leakage.caption]),
         (
             _only(tables["leakage_contrasts"], lambda line: line["Setting"] in asked),

@@ -2,6 +2,7 @@
 
 from fedskill.records.cells import CellRecord
 from fedskill.report.analysis import Analysis
+from fedskill.report.frozen import verdict as frozen
 from fedskill.report.pairing import pair, paired_part
 from fedskill.report.pools import Arm, Pool
 from fedskill.report.statement import Statement
@@ -18,6 +19,8 @@ CHOSEN = "The authors of these logs chose which runs to include, and no interval
 
 
 def answers(analysis: Analysis) -> list[Statement]:
+    if analysis.pool.frozen:
+        return frozen.answers(analysis)
     if (about := subject(analysis)) is None:
         return [Statement("Result", "", finding="No cell has a record yet.")]
     pool, arm = analysis.pool, about.arm

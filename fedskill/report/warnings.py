@@ -5,6 +5,7 @@ from collections import Counter
 
 from fedskill.records.cells import DEFAULT_EVOLVER
 from fedskill.report.analysis import Analysis
+from fedskill.report.frozen import verdict as frozen
 from fedskill.report.statement import Statement
 from fedskill.report.table import arm_of, counted
 
@@ -35,6 +36,8 @@ def warnings(analysis: Analysis) -> list[Statement]:
     if judges := {trial.judge for record in pool.cells for trial in record.trials if trial.judge}:
         text = f"Some rewards are the opinion of {', '.join(sorted(judges))}, and not the result of tests."
         found.append(Statement("Judge-graded", text))
+    if pool.frozen:
+        return found + frozen.warnings(analysis)
     sizes = [len(pool.families), *(row["families"] for row in analysis.tables["leakage"].rows)]
     if few := [size for size in sizes if 1 < size < ENOUGH_FAMILIES]:
         text = f"An interval that resamples only {min(few)} families is too narrow."

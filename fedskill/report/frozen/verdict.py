@@ -2,12 +2,13 @@
 
 from fedskill.report.analysis import Analysis
 from fedskill.report.frozen.scores import Scores
-from fedskill.report.table import Row, Statement, counted, percent, share, signed, span
+from fedskill.report.statement import Statement
+from fedskill.report.table import Row, counted, percent, share, signed, span
 
 
 def answers(analysis: Analysis) -> list[Statement]:
     if not (rows := analysis.tables["conditions"].rows):
-        return [Statement("Result", "No cell has finished yet.")]
+        return [Statement("Result", "", finding="No cell has finished yet.")]
     made = [row for row in analysis.tables["condition_gains"].rows if row["trained_on"] != "nothing"]
     paired = [row for row in made if row["pairs"]]
     found = []
@@ -18,14 +19,16 @@ def answers(analysis: Analysis) -> list[Statement]:
         if len(paired) > 1:
             text = f"The highest gain over no_skill is {_gain(high)}, and the lowest {_gain(low)}."
         figure = " to ".join(dict.fromkeys(signed(row["gain_points"]) for row in (low, high)))
-        found.append(Statement("Do the skills help?", text, figure=f"{figure} points"))
+        found.append(Statement("Do the skills help?", "", figure=f"{figure} points", finding=text))
     if audited := [row for row in rows if row["entities"]]:
         worst = max(audited, key=lambda row: row["selr"])
         held = share(worst["leaked"], worst["entities"])
         text = f"At most {held} of the private values that were seen, in {_name(worst)}."
         if not worst["leaked"]:
             text = "No library holds a private value that the audit knows of."
-        found.append(Statement("What do the libraries leak?", text, figure=percent(worst["selr"])))
+        found.append(
+            Statement("What do the libraries leak?", "", figure=percent(worst["selr"]), finding=text)
+        )
     return found
 
 

@@ -14,6 +14,7 @@ from markupsafe import Markup
 from fedskill.report import verdict
 from fedskill.report.analysis import Analysis, side_by_side
 from fedskill.report.canvas import THEME, Picture
+from fedskill.report.frozen import tables as frozen
 from fedskill.report.glossary import Glossary
 from fedskill.report.html import drill, links
 from fedskill.report.pools import Arm, grouped
@@ -66,20 +67,21 @@ def _template() -> Template:
 
 
 def _pool(analysis: Analysis, pictures: Mapping[str, Picture]) -> dict[str, Any]:
-    pool, main, answers = analysis.pool, main_arm(analysis), verdict.answers(analysis)
+    pool = analysis.pool
+    main = None if pool.frozen else main_arm(analysis)
     records = grouped(pool.cells, lambda record: (record.cell.family, Arm.of(record.cell)))
     squares = {}
-    for row in analysis.tables["families"].rows:
+    for row in () if pool.frozen else analysis.tables["families"].rows:
         own = records[row["family"], arm_of(row)]
         leaks = sum(len(r.audit.leaks) + len(r.audit.incidents) for r in own if r.audit)
         squares[row["family"], arm_of(row)] = row | {"cell": own[0].cell.id, "is_leaky": leaks > 0}
     counts = {"secrets": "secret", "patch": "patch", "library": "library"}
-    opened = {*OPEN, *(["leakage_contrasts"] if pool.compare else [])}
-    opened |= set() if analysis.tables["attained"].shown else {"comparison"}
+    opened = {*OPEN, *frozen.MAIN, *(["leakage_contrasts"] if pool.compare else [])}
+    opened |= set() if pool.frozen or analysis.tables["attained"].shown else {"comparison"}
     opened |= {"problems"} if len(analysis.tables["problems"].shown) <= 20 else set()
     return {
         "analysis": analysis,
-        "answers": answers,
+        "answers": verdict.answers(analysis),
         "answer_links": {key: links.incidents(analysis, main, what) for key, what in counts.items() if main},
         "warnings": warnings(analysis),
         "glossary": Glossary(pool),
@@ -90,10 +92,10 @@ def _pool(analysis: Analysis, pictures: Mapping[str, Picture]) -> dict[str, Any]
             for title, tables in analysis.sections.items()
             if (shown := [table for table in tables if table.shown])
         },
-        "link": partial(links.of_count, analysis),
+        "link": None if pool.frozen else partial(links.of_count, analysis),
         "squares": squares,
         "arm_of": Arm.of,
-        "payloads": zip(pool.cells, drill.payloads(pool), strict=True),
+        "payloads": () if pool.frozen else zip(pool.cells, drill.payloads(pool), strict=True),
     }
 
 
