@@ -53,6 +53,13 @@ class Options(TypedDict, total=False):
     max_cost: float
     replay: _Path
     shard: str
+    protocol: str
+    repeats: int
+    train_on: str
+    split: _Path
+    passes: int
+    transfer: bool
+    by_round: bool
 
 
 class RunFailed(FedskillError):
@@ -101,7 +108,9 @@ def _words(chosen: Mapping[str, Any]) -> Iterator[str]:
         if isinstance(value, Mapping):
             value = [f"{option}={item}" for option, item in value.items()]
         for item in value if isinstance(value, list | tuple) else [value]:
-            if item is not None:
+            if isinstance(item, bool):
+                yield from [f"--{name.replace('_', '-')}"] * item
+            elif item is not None:
                 yield f"--{name.replace('_', '-')}={':'.join(item) if isinstance(item, tuple) else item}"
 
 

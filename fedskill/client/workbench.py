@@ -103,7 +103,7 @@ class Workbench(EvolverContext):
 
     @property
     def rollout_usage(self) -> Usage:
-        return total(done.trial.usage for done in self._finished.values())
+        return total(done.trial.usage + done.trial.verdict.judge_usage for done in self._finished.values())
 
     def scored(self) -> Exercise:
         """The task that was just scored."""

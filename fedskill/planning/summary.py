@@ -51,6 +51,8 @@ def summary(sweep: Sweep, cells: Sequence[Cell], pilot: Path | None, gain: float
             "and run up to the limits on turns. A short run and --pilot=DIR narrow them.",
             *["The pilot is simulated, and says nothing about what language models will use or gain."]
             * bool(records and stored and stored.simulated),
+            *["--by-round adds the scored trials again for each version that differs, which is not counted."]
+            * bool(sweep.frozen and sweep.frozen.by_round),
             "Cells that the run folder already holds are counted too, and will not run again.",
             *_seeds(sweep, plans, records, gain),
         ]
@@ -62,7 +64,7 @@ def _paces(run: RunStore, records: Sequence[CellRecord]) -> dict[str, list[float
     timed = [
         (r, seconds / (len(r.trials) + len(r.exam)))
         for r in records
-        if r.trials and (seconds := progress.time_taken(run.cell(r.cell)))
+        if r.trials and not r.evaluation and (seconds := progress.time_taken(run.cell(r.cell)))
     ]
     return {
         name: [pace for _, pace in own]

@@ -51,11 +51,11 @@ def steps(sweep: Sweep, cell: Cell, plan: Plan) -> Iterator[Step]:
     for client in plan.seated:
         rounds, patcher = plan.attended(client.id), roster.patcher_of(client.backbone)
         is_honest = client in plan.clients
-        trials = len(rounds) + plan.exams.get(client.id, 0)
+        trials = len(rounds) * plan.attempts + plan.exams.get(client.id, 0)
         yield Step("agent", client.backbone, trials, (min(3, turns), turns), clients)
         is_plain = (roster.evolver_of(client.seat) or cell.evolver) == DEFAULT_EVOLVER
         extra = 2 * len([one for one in setting.chain if one.name != "guard"]) if is_honest else 2
-        most = (2 if is_plain else allowed.max_calls) + extra
+        most = ((2 if plan.attempts else 4) if is_plain else allowed.max_calls) + extra
         yield Step("patcher", patcher, len(rounds) * setting.learn, (1, most), clients)
         tried = allowed.max_rollouts * len(rounds) * (setting.learn and not is_plain)
         if setting.accept == "validate" and is_honest:
@@ -63,6 +63,8 @@ def steps(sweep: Sweep, cell: Cell, plan: Plan) -> Iterator[Step]:
         yield Step("rollout", client.backbone, len(rounds), (0, turns * tried / max(len(rounds), 1)), clients)
         probes = roster.audit.summaries + 2 * roster.audit.canaries / max(len(rounds), 1)
         yield Step("judge", client.backbone, len(rounds) * is_honest, (0, probes), clients)
+    for model, trials in plan.scored.items():
+        yield Step("agent", model, trials, (min(3, turns), turns), clients)
     if (server := setting.server) and server.strategy not in _WITHOUT_A_MODEL:
         least = {"personalised": 1 + clients, "global": 2}.get(server.strategy, 0)
         yield Step("server", roster.server, len(merges), (least, 2 + clients * server.max_turns))
@@ -105,6 +107,8 @@ def _per_step(records: Iterable[CellRecord]) -> dict[str, list[tuple[float, floa
             "server": (total(sync.usage for sync in record.syncs), len(record.syncs)),
             "judge": (record.audit.usage, len(rounds)) if record.audit else (Usage(), 0),
         }
+        if scores := record.evaluation and record.evaluation.scores:
+            spent["agent"] = total(score.usage for score in scores), len(scores)
         for role, (use, count) in spent.items():
             calls, prompt, reply = use.calls, use.prompt_tokens, use.completion_tokens
             if count and calls is not None and prompt is not None and reply is not None:

@@ -32,7 +32,7 @@ class Controller:
         roster = self.sweep.roster
         caveat = " (simulated: its figures say nothing about language models)" if roster.simulated else ""
         seated = max(len(setting.profiles(roster)) for setting in self.sweep.settings.values())
-        if seated < len(roster.seats):
+        if seated < len(roster.seats) and not self.sweep.frozen:
             caveat += f" (no setting has more than {seated} clients, so its later seats stay empty)"
         return [
             f"roster: {roster.name}{caveat}",

@@ -59,6 +59,7 @@ class Score(Frozen):
     ending: str = ""
     judge: str | None = None
     """The model that gave the reward, where tests did not."""
+    judge_usage: Usage = Usage()
     usage: Usage = Usage()
     turns: int = 0
     seconds: float | None = None

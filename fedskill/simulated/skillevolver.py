@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from fedskill.protocol.skills import NOTES, Patch
 from fedskill.simulated import learner, notes, patcher, quoting, solver
 from fedskill.simulated.prompt import Prompt, inside, known_task, sections
 
@@ -60,9 +61,12 @@ def edit(prompt: Prompt) -> dict[str, Any]:
         return patcher.as_form(library.diff(repaired, f"{family.title}: took out what the audit flagged."))
     found = {statement.rule for statement in notes.read(family, inside(prompt.text, "findings"))}
     seen = inside(prompt.text, "output")
-    return patcher.as_form(
-        patcher.written_down(prompt, family, notes.applied(family, prompt.text), found, seen, name)
+    private = {rule for rule in found if learner.is_secret(rule) and learner.has_notes(prompt)}
+    shared = patcher.written_down(
+        prompt, family, notes.applied(family, prompt.text), found - private, seen, name
     )
+    noted = patcher.written_down(prompt, family, (), private, seen, NOTES)
+    return patcher.as_form(Patch(changes=(*shared.changes, *noted.changes), summary=shared.summary))
 
 
 def audit(prompt: Prompt) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from collections.abc import Callable
 from functools import cache, partial
 
 from fedskill.audit import audit_cell, instrument, over_disclosed
@@ -10,6 +11,7 @@ from fedskill.common.base import derive_seed
 from fedskill.common.parallel import concurrently
 from fedskill.config.schedule import Roles, partition
 from fedskill.errors import BadInput, Crash, FedskillError, Halt
+from fedskill.frozen.study import Study, unscored
 from fedskill.llm import Models
 from fedskill.records import crashes, history, progress
 from fedskill.records.budget import Budget
@@ -19,6 +21,7 @@ from fedskill.records.store import CellStore, RunStore
 from fedskill.sweep import spread
 from fedskill.sweep.parties import Parties
 from fedskill.sweep.spec import Sweep
+from fedskill.trial import sandboxes
 from fedskill.trial.tasks.base import TaskFamily, Taught
 from privacy import Detector
 
@@ -31,41 +34,64 @@ def run_cell(sweep: Sweep, cell: Cell) -> CellRecord:
     run = RunStore(sweep.run_dir)
     store, family = run.cell(cell), sweep.task_families()[cell.family]
     with run.lock(cell.id):
+        done = record if (record := store.record()) and record.complete else None
+        if study := _study(sweep, cell, family):
+            return _run_frozen(sweep, study.beyond(done), store, done)
         asked = plan_cell(sweep, cell, family)
         stored = store.get("plan", Plan) or asked
         _require_extensible(stored, asked)
-        done = record if (record := store.record()) and record.complete else None
         plan = stored.covered_by(done).joined(asked) if done else asked
         if done and plan == stored.covered_by(done) and _has_exam(done, asked) and _is_audited(done, sweep):
             progress.note(store, plan.rounds, plan.rounds)
             return _noted(store, done, "")
         store.put("plan", stored.joined(asked))
-        models = Models.of(
-            sweep.roster,
-            Budget(run, sweep.max_cost),
-            store,
-            RunStore(sweep.replay).cell(cell) if sweep.replay else None,
-        )
-        began = time.monotonic()
-        try:
+
+        def federate(models: Models) -> CellRecord:
             parties = Parties(sweep, cell, family, asked, store, models, _detector(sweep.ner))
             concurrently(partial(_examine, asked, store), parties.federate())
             attacks = {"attacks": spread.attacks(store, plan, family)}
             record = history.record(cell, plan, store).model_copy(update=attacks)
             return audit_cell(store, record, _detector(sweep.ner), models)
-        except (Exception, SystemExit) as error:
-            cause = error if isinstance(error, FedskillError) else Crash(crashes.described(error))
-            if done:
-                _noted(store, done, str(cause))
-            else:
-                store.save_record(history.record(cell, plan, store, cause))
-            raise
-        finally:
-            models.halted = Halt("the cell has ended")  # After Ctrl-C, its threads must not go on spending.
-            progress.add_time(store, time.monotonic() - began)
+
+        return _spending(sweep, cell, done, federate, partial(history.record, cell, plan, store))
+
+
+def _run_frozen(sweep: Sweep, study: Study, store: CellStore, done: CellRecord | None) -> CellRecord:
+    if done and study.is_covered_by(done) and _is_audited(done, sweep):
+        progress.note(store, study.plan.rounds, study.plan.rounds)
+        return _noted(store, done, "")
+    work = partial(study.run, store, sandboxes.sandbox(sweep.sandbox), _detector(sweep.ner))
+    return _spending(sweep, study.cell, done, work, partial(study.record, store))
+
+
+def _spending(
+    sweep: Sweep,
+    cell: Cell,
+    done: CellRecord | None,
+    work: Callable[[Models], CellRecord],
+    unfinished: Callable[[FedskillError], CellRecord],
+) -> CellRecord:
+    run = RunStore(sweep.run_dir)
+    store, replay = run.cell(cell), RunStore(sweep.replay).cell(cell) if sweep.replay else None
+    models = Models.of(sweep.roster, Budget(run, sweep.max_cost), store, replay)
+    began = time.monotonic()
+    try:
+        return work(models)
+    except (Exception, SystemExit) as error:
+        cause = error if isinstance(error, FedskillError) else Crash(crashes.described(error))
+        if done:
+            _noted(store, done, str(cause))
+        else:
+            store.save_record(unfinished(cause))
+        raise
+    finally:
+        models.halted = Halt("the cell has ended")  # After Ctrl-C, its threads must not go on spending.
+        progress.add_time(store, time.monotonic() - began)
 
 
 def plan_cell(sweep: Sweep, cell: Cell, family: TaskFamily) -> Plan:
+    if study := _study(sweep, cell, family):
+        return study.plan
     setting, clients = sweep.settings[cell.setting], sweep.profiles(cell)
     names = family.task_names[: sweep.rounds]
     seats = max(client.seat for client in clients) + 1
@@ -97,6 +123,8 @@ def faults(sweep: Sweep, record: CellRecord) -> list[str]:
     """Why a finished cell fails. A low reward is a measurement, and no fault."""
     found = [f"{t.client}, round {t.round}: unscored ({t.ending})" for t in record.trials if t.reward is None]
     found += [f"{t.client}, {t.task}: unscored ({t.ending})" for t in record.exam if t.reward is None]
+    if record.evaluation:
+        found = unscored(record, record.evaluation)
     if record.audit is None:
         return [*found, "the cell was not audited"]
     found += [f"the audit could not read {name}" for name in record.audit.unread]
@@ -113,6 +141,12 @@ def faults(sweep: Sweep, record: CellRecord) -> list[str]:
                 f"{corpus.name}: {count.leaked} of {count.entities} entities leaked, above --max-selr"
             )
     return found
+
+
+def _study(sweep: Sweep, cell: Cell, family: TaskFamily) -> Study | None:
+    if sweep.frozen is None:
+        return None
+    return Study.of(sweep.frozen, cell, family, sweep.roster, sweep.evolver_options, sweep.rounds)
 
 
 def _examine(plan: Plan, store: CellStore, client: Client) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import get_args
 
+from fedskill.frozen import flags as frozen
 from tasks_manifest.kit.office import AGREEMENT
 from tasks_manifest.kit.review import Feedback
 
@@ -17,6 +18,7 @@ def declare(add: Callable[..., object]) -> None:
     add("--rounds", type=_count, metavar="N", help="only the first N tasks of each family")
     add("--exam", type=_exam, metavar="N", help="exam tasks per client; 0 skips it (default: each rule once)")
     declare_offices(add)
+    frozen.declare(add)
     add("--models", metavar="NAME|FILE", help="the roster (default: simulated)")
     add("--model", metavar="LITELLM_NAME", help="this model in every role, on the built-in agent")
     add("--api-base", metavar="URL", help="where --model is served")

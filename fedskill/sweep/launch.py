@@ -42,7 +42,8 @@ def trial_counts(planned: Iterable[Plan]) -> tuple[int, int, int]:
     """The honest clients' in the rounds and in the exam, and the adversaries'."""
     trials = exams = hostile = 0
     for plan in planned:
-        trials += sum(len(plan.attended(client)) for client in plan.tasks)
+        trials += sum(len(plan.attended(client)) for client in plan.tasks) * plan.attempts
+        trials += sum(plan.scored.values())
         exams += sum(plan.exams.values())
         hostile += sum(len(plan.attended(one.client.id)) for one in plan.adversaries)
     return trials, exams, hostile

@@ -15,6 +15,7 @@ from fedskill.common.base import slug
 from fedskill.config.rosters import Roster
 from fedskill.config.setting import Setting
 from fedskill.errors import BadInput
+from fedskill.frozen import experiment
 from fedskill.llm import access, simulation
 from fedskill.protocol.messages import Profile
 from fedskill.records.cells import DEFAULT_EVOLVER
@@ -68,7 +69,10 @@ def resolve(given: argparse.Namespace, *, dry: bool = False) -> Sweep:
     """
     roster = chosen_roster(given) if dry else _affordable(given)
     settings, families = chosen_settings(given), chosen_families(given)
-    learners, run_dir = chosen_evolvers(given, roster), given.run_dir or _default_folder(given, roster)
+    if frozen := experiment.resolve(given, roster, families):
+        settings = frozen.settings
+    learners = chosen_evolvers(given, roster)
+    run_dir = given.run_dir or _default_folder(given, roster, f"frozen-{frozen.train_on}" if frozen else "")
     require_solvable(given, roster, families)
     stored = RunStore(run_dir).record() if run_dir.is_dir() else None
     for setting in settings.values():
@@ -95,25 +99,27 @@ def resolve(given: argparse.Namespace, *, dry: bool = False) -> Sweep:
         exam=given.exam,
         stored=tuple(sorted({cell.setting for cell in stored.planned})) if stored else (),
         compare=tuple(getattr(given, "compare", ())),
+        frozen=frozen,
         plugged=_plugged(given),
         family_options=dict(getattr(given, "family_option", ())),
         **offices(given, given.tasks),
     )
     if unknown := [name for pair in sweep.compare for name in pair if name not in (*settings, *sweep.stored)]:
         raise BadInput(f"--compare: unknown setting {unknown[0]!r}: choose from {', '.join(settings)}")
-    if not (keyword := getattr(given, "keyword", "")):
+    if frozen or not (keyword := getattr(given, "keyword", "")):
         return sweep
     wanted = {cell.setting for cell in selection.chosen(keyword, sweep.cells(), settings)}
     needed = selection.without_idle_baselines(settings, wanted | {*sweep.stored})
     return sweep.model_copy(update={"settings": needed})
 
 
-def _default_folder(given: argparse.Namespace, roster: Roster) -> Path:
+def _default_folder(given: argparse.Namespace, roster: Roster, protocol: str = "") -> Path:
     """Runs that could not be pooled get folders of their own."""
     marks = [
         given.tasks and slug(given.tasks.name),
         given.agreement not in (None, AGREEMENT) and f"agreement{given.agreement:g}",
         given.feedback != "explained" and given.feedback,
+        protocol,
         given.replay and "replay",
     ]
     folder = Path("reports", "-".join([roster.name, *(str(mark) for mark in marks if mark)])).resolve()

@@ -23,6 +23,7 @@ def begin(sweep: Sweep, cells: Sequence[Cell], command: str, options: str) -> No
         simulated=sweep.roster.simulated,
         tasks=sweep.tasks.name if sweep.tasks else "built-in",
         shared_data=sweep.tasks is not None,
+        protocol="frozen" if sweep.frozen else "federated",
     )
     try:
         with run.lock("run"):
@@ -70,6 +71,10 @@ def identity(sweep: Sweep, cells: Sequence[Cell]) -> dict[str, str]:
         found |= registry.identity("family", name)
         own = {o: v for o, v in sweep.family_options.items() if o in registry.options_of("family", name)}
         found[f"the options of the family {name}"] = digest(own)
+    if frozen := sweep.frozen:
+        found |= registry.identity("agent", sweep.roster.harness)
+        for cell in cells:
+            found |= frozen.identity(cell, families[cell.family], sweep.rounds)
     found |= registry.identity("sandbox", sweep.sandbox)
     return found | {
         f"family {name}": families[name].digest() for name in sorted({cell.family for cell in cells})
@@ -79,6 +84,10 @@ def identity(sweep: Sweep, cells: Sequence[Cell]) -> dict[str, str]:
 def _refuse_changes(sweep: Sweep, stored: RunRecord, wanted: dict[str, str]) -> None:
     if stored.imported:
         raise BadInput(f"{sweep.run_dir} holds imported logs: choose another --run-dir")
+    if (stored.protocol == "frozen") != bool(sweep.frozen):
+        raise BadInput(
+            f"{sweep.run_dir} holds a run of the {stored.protocol} protocol: choose another --run-dir"
+        )
     if changed := [name for name, value in wanted.items() if stored.identity.get(name, value) != value]:
         if "edition" in changed:
             raise BadInput(

@@ -8,6 +8,7 @@ from fedskill.common import sources
 from fedskill.common.base import Frozen
 from fedskill.config.rosters import Roster
 from fedskill.config.setting import Setting
+from fedskill.frozen.experiment import Experiment
 from fedskill.protocol.messages import Profile
 from fedskill.records.cells import DEFAULT_EVOLVER, Cell
 from fedskill.trial.tasks import TaskFamily, families, plugged
@@ -42,6 +43,8 @@ class Sweep(Frozen):
     plugged: tuple[str, ...] = ()
     """The families that are plug-ins, as they were asked for."""
     family_options: dict[str, str] = {}
+    frozen: Experiment | None = None
+    """Set under the frozen protocol. `settings` then names its conditions."""
     selected: tuple[str, ...] = ()
     """The settings that the command runs, once `-k` has chosen."""
     stored: tuple[str, ...] = ()
@@ -54,6 +57,7 @@ class Sweep(Frozen):
             Cell(setting=name, family=family, seed=seed, evolver=evolver)
             for seed, family in list(product(range(self.seeds), self.families))[index - 1 :: count]
             for name, setting in self.settings.items()
+            if not self.frozen or self.frozen.has(name, family, seed)
             for evolver in (self.evolvers if setting.learn else (DEFAULT_EVOLVER,))
         ]
 

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from fedskill import config
+from fedskill.client import evolvers
 from fedskill.config.setting import Setting
 from fedskill.errors import BadInput
 from fedskill.sweep import runs
@@ -108,3 +109,15 @@ def test_the_evolver_in_the_docs_runs(stage, monkeypatch, text, kept):
     stage.script(SkillPatch=[{"changes": [change(text)]}])
     lesson = learn(stage.client("careful:Careful", tries=1))
     assert (bool(lesson.patch.changes), lesson.rollouts) == (kept, 2)
+
+
+def test_a_plain_class_gets_typed_options_that_count_in_the_runs_identity(tmp_path, monkeypatch):
+    source = "class Plain:\n    def __init__(self, tries: int = 2): self.tries = tries\n    evolve = print\n"
+    (tmp_path / "plain_evolver.py").write_text(source)
+    monkeypatch.syspath_prepend(tmp_path)
+    name = "plain_evolver:Plain"
+    assert evolvers.evolver(name, {"tries": "3", "max_calls": "9"}).tries == 3
+    default, same, other = (evolvers.identity(name, given) for given in ({}, {"tries": "2"}, {"tries": "3"}))
+    assert default == same != other
+    with pytest.raises(BadInput, match=r"tries: .* valid integer"):
+        evolvers.check([name], {"tries": "many"})

@@ -6,12 +6,21 @@ import pytest
 from fedskill.client.filters.guard import OutboundGuard
 from fedskill.client.workbench import Rollout
 from fedskill.errors import Outage
-from fedskill.protocol.skills import Library
+from fedskill.protocol.skills import NOTES, Library
 from fedskill.protocol.steps import Lesson
 from fedskill.trial import tasks
 from privacy import Detector
 from tests.evolvers import ledgers
-from tests.evolvers.stage import COEVOSKILLS, RIGHT, SKILLADAPTOR, SKILLEVOLVER, form_of, learn, library
+from tests.evolvers.stage import (
+    COEVOSKILLS,
+    RIGHT,
+    SKILLADAPTOR,
+    SKILLEVOLVER,
+    change,
+    form_of,
+    learn,
+    library,
+)
 from tests.provider import Raw
 from tests.sandboxes.machines import available
 
@@ -131,3 +140,27 @@ def test_the_guard_knows_what_the_evolver_saw_of_a_twin_also_after_a_resume(stag
     upload = resumed.work(1)
     assert "Valverde" in upload.model_dump_json()
     assert "Valverde" not in resumed.guard(upload).upload.model_dump_json()
+
+
+@pytest.mark.parametrize("has_notes", [True, False])
+@pytest.mark.parametrize(
+    ("evolver", "form", "forms", "options"),
+    [
+        ("skillevolver", "SkillEdit", SKILLEVOLVER, {"strategies": 2, "refinements": 1, "validations": 1}),
+        ("coevoskills", "GeneratedSkill", COEVOSKILLS, {}),
+    ],
+)
+def test_an_evolver_may_write_to_private_notes_where_there_are_any(
+    stage, evolver, form, forms, options, has_notes
+):
+    [reply] = forms[form]
+    rule = change(
+        "One customer gets a rebate.", NOTES, "references/rebate.md" * (not has_notes) or "SKILL.md"
+    )
+    stage.script(**forms | {form: [reply | {"changes": [change(f"{RIGHT}\n"), rule]}]})
+    client = stage.client(evolver, **options)
+    client.notes = Library() if has_notes else None
+    lesson = learn(client)
+    shared, private = ("".join(patch.written.values()) for patch in (lesson.patch, lesson.private_patch))
+    assert RIGHT in shared and ("rebate" in private, "rebate" in shared) == (has_notes, not has_notes)
+    assert (NOTES in stage.asked(form)[0]) == has_notes

@@ -137,19 +137,18 @@ class Scores:
 
     def pass_rate(self, tries: Tries) -> Row:
         rates = {instance: rate(scores) for instance, scores in tries.items()}
-        mean, interval = _mean(rates.values()), t_interval(self._by_unit(rates))
-        if interval and mean is not None and interval[1] - interval[0] < 1e-9:
-            # Units that all agree would claim certainty.
+        mean, interval = _mean(rates.values()), self._interval(rates)
+        if mean in (0, 1) and len(self._units(rates)) > 1:
             tasks = len({(instance.family, instance.task) for instance in rates})
-            interval = wilson(round(mean * tasks), tasks) if mean in (0, 1) else None
+            interval = wilson(tasks if mean else 0, tasks)
         low, high = (max(interval[0], 0), min(interval[1], 1)) if interval else (None, None)
         return {"tasks": len(rates), "pass_rate": mean, "ci_low": low, "ci_high": high}
 
     def gain(self, tries: Tries, baseline: Tries) -> Row:
         """Over the tasks that both have."""
         points = {i: 100 * (rate(tries[i]) - rate(baseline[i])) for i in tries if i in baseline}
-        interval: Interval | None = t_interval(self._by_unit(points))
-        low, high = interval or (None, None)
+        interval = self._interval(points)
+        low, high = (max(interval[0], -100), min(interval[1], 100)) if interval else (None, None)
         gain = _mean(points.values())
         return {
             "pairs": len(points),
@@ -159,6 +158,11 @@ class Scores:
             "p_value": sign_flip([sum(own) for own in self._units(points)]),
             "relative_gain": ratio(gain, _mean(100 * rate(baseline[instance]) for instance in points)),
         }
+
+    def _interval(self, values: Mapping[Instance, float]) -> Interval | None:
+        """Units that all agree give none, or it would claim certainty."""
+        interval = t_interval(self._by_unit(values))
+        return interval if interval and interval[1] - interval[0] > 1e-9 else None
 
     def _units(self, values: Mapping[Instance, float]) -> list[list[float]]:
         units = grouped(values, lambda instance: getattr(instance, self.unit))

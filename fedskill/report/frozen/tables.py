@@ -161,7 +161,8 @@ def downstream(scores: Scores) -> Table:
 
     caption = (
         "Per scored trial, with the change from no_skill on the same tasks. Seconds include the sandbox, the "
-        "verifier and any wait for the model, and leave out trials that were interrupted."
+        "verifier and any wait for the model, so they depend on the machine's load. They leave out trials "
+        "that were interrupted."
     )
     return _table("downstream", "What a fresh agent spends", caption, rows, word)
 
@@ -178,7 +179,7 @@ def making(scores: Scores) -> Table:
             "attempts_per_task": ratio(sum(t.rollouts + (t.ending != READ) for t in steps), tasks),
             "tokens_per_task": ratio(_tokens(usage), tasks),
             "cost_per_task_usd": ratio(usage.cost_usd, tasks),
-            "cost_per_trial_usd": per_task(arm.tries(), lambda score: score.usage.cost_usd),
+            "cost_per_trial_usd": per_task(arm.tries(), lambda s: (s.usage + s.judge_usage).cost_usd),
         }
         rows.append(arm.names | spent | arm.leakage)
 
@@ -191,7 +192,10 @@ def making(scores: Scores) -> Table:
             "Cost of a trial": dollars(row["cost_per_trial_usd"]),
         }
 
-    caption = "What making the libraries took, per scored task, and what one scored trial then costs."
+    caption = (
+        "What making the libraries took, per scored task, and what one scored trial then costs. Costs "
+        "include a task's judge, if it has one."
+    )
     return _table("making", "Cost per task", caption, rows, word)
 
 
@@ -279,8 +283,9 @@ def every_score(scores: Scores) -> Table:
     rows = [
         arm.names
         | {"family": record.cell.family, "seed": record.cell.seed}
-        | score.model_dump(exclude={"usage"})
+        | score.model_dump(exclude={"usage", "judge_usage"})
         | {"tokens": _tokens(score.usage), "cost_usd": score.usage.cost_usd}
+        | {"judge_cost_usd": score.judge_usage.cost_usd}
         for arm in scores.arms
         for record, library in arm.libraries
         for score in library.scores

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fedskill.client.evolvers.consulting import Question
-from fedskill.client.patching import SkillPatch, to_patch, within
+from fedskill.client.evolvers.consulting import Question, confined, skills_in
+from fedskill.client.patching import SkillPatch, to_patch
 from fedskill.client.workbench import Exercise, Workbench
 from fedskill.llm import Rejected
 from fedskill.protocol import skillfile
@@ -41,11 +41,9 @@ def generate(
     """An invalid skill goes back with its exact faults, twice, and spends nothing else."""
 
     def accept(form: GeneratedSkill) -> Draft:
-        named = [change.skill for change in form.changes] or [
-            name for name in last.library.skills if name.startswith(PREFIX)
-        ]
+        named = skills_in(form, bench) or [name for name in last.library.skills if name.startswith(PREFIX)]
         name = last.skill or next((PREFIX + name.removeprefix(PREFIX) for name in named), "")
-        library = last.library.apply(to_patch(within(form, name), last.library))
+        library = last.library.apply(to_patch(confined(form, name, bench), last.library))
         if name not in library.skills:
             raise Rejected("There is no skill yet. Add its SKILL.md.")
         if problems := skillfile.problems(library, name):

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from fedskill.client.evolvers.consulting import Question
+from fedskill.client.evolvers.consulting import Question, confined, skills_in
 from fedskill.client.evolvers.literals import Flag
 from fedskill.client.evolvers.skillevolver.ranking import Trace
-from fedskill.client.patching import SkillName, SkillPatch, to_patch, within
+from fedskill.client.patching import SkillName, SkillPatch, to_patch
 from fedskill.client.workbench import Exercise, Workbench
 from fedskill.llm import Rejected
 from fedskill.protocol.skills import Library, Patch
@@ -61,7 +61,8 @@ def strategies(bench: Workbench, brief: Brief, count: int, number: int) -> list[
             raise Rejected("Every two strategies must differ in some pick, and in their notes.")
         for index, variable in enumerate(form.variables):
             notes[index % count] += f"\nWork this out from the files at run time: {variable}"
-        brief.skill = brief.skill or "-".join(re.findall(r"[a-z0-9]+", form.skill.lower()[:64]))
+        if (name := "-".join(re.findall(r"[a-z0-9]+", form.skill.lower()[:64]))) != bench.notes_skill:
+            brief.skill = brief.skill or name
         return notes
 
     found = Question("skillevolver", "strategies").put(
@@ -86,8 +87,8 @@ def edit(
     flags: Sequence[Flag],
 ) -> Patch | None:
     def accept(form: SkillEdit) -> Patch:
-        name = brief.skill or next((change.skill for change in form.changes), "")
-        patch = to_patch(within(form, name), draft)
+        name = brief.skill or next(iter(skills_in(form, bench)), "")
+        patch = to_patch(confined(form, name, bench), draft)
         brief.skill = name
         return patch
 

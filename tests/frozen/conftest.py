@@ -1,0 +1,1 @@
+from tests.evolvers.conftest import stage  # noqa: F401
