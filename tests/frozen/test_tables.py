@@ -96,7 +96,7 @@ def test_rates_gains_wins_and_costs():
     assert column(found, "downstream", "tokens", "tokens_change", "seconds")[2] == [80, -0.2, None]
     assert column(found, "making", "cost_per_task_usd") == [[0], [0], [2]]
     assert column(found, "domains", "pass_rate", "gain_points")[-2:] == [[1, 75], [0.75, 25]]
-    assert "+50.00 points" in verdict.answers(found)[0].text
+    assert "+50.00 points" in verdict.answers(found)[0].finding
 
 
 def test_every_shown_row_has_its_leakage_and_the_mark_of_a_scored_training_task():
