@@ -68,7 +68,7 @@ def _run(args: argparse.Namespace, cache: Path) -> int:
     if not teams.skills(chosen).exists() and not wants_lessons:
         raise BadInput(f"--skills {chosen.skills} does not exist")
     home, shares = Home.read(teams.skills(chosen), team, chosen.keep), exchange.shares
-    screen, state = _screen(chosen, args.sessions, cache), home.state(shares, exchange.delivery(team))
+    screen, state = _screen(args, chosen, cache), home.state(shares, exchange.delivery(team))
     say(*(f"{skill} is left out: {why}." for skill, why in home.apart.items() if why))
     filters = [FilterSpec(name=name) for name in chosen.filter if name != "guard"]
     opened = (
@@ -123,7 +123,7 @@ def _run(args: argparse.Namespace, cache: Path) -> int:
     return 0
 
 
-def _screen(chosen: Options, sessions: list[str] | None, cache: Path) -> Screen:
+def _screen(args: argparse.Namespace, chosen: Options, cache: Path) -> Screen:
     if not chosen.private:
         raise BadInput("give the files whose values must not leave, with --private PATH...")
     private, public = list(map(Path, chosen.private)), list(map(Path, chosen.public))
@@ -132,9 +132,10 @@ def _screen(chosen: Options, sessions: list[str] | None, cache: Path) -> Screen:
     if any((notes := teams.skills(chosen) / NOTES).glob("*")):
         private.append(notes)
     # Agents clear away their old logs, so a remembered path may be gone.
-    roots = [path for path in map(Path, chosen.sessions) if sessions or path.exists()]
+    roots = [path for path in map(Path, chosen.sessions) if args.sessions or path.exists()]
     detector = Detector(chosen.ner, Path(chosen.config) if chosen.config else None)
-    return Screen(private, log_files(roots), public, detector, chosen.encoding, cache)
+    skip = [teams.skills(chosen), args.exchange.folder]
+    return Screen(private, log_files(roots), public, detector, chosen.encoding, cache, skip)
 
 
 def _learned(home: Home, screen: Screen, opened: Models | None, team: str) -> tuple[Tree, str, list[str]]:
@@ -154,7 +155,7 @@ def _learned(home: Home, screen: Screen, opened: Models | None, team: str) -> tu
     )
     # A lesson is cleaned before it enters the team's own folder, which git may well carry too.
     draft = Draft(home.files, changes(home.files, files), summary)
-    if draft.edits and (report := screen.audit(draft, is_lesson=True)).leaks:
+    if draft.edits and (report := screen.audit(draft)).leaks:
         _show("Found in the lessons, and handed to the guard:", report)
         draft = screen.guarded(draft, report, may_rename=True)
     return updated(home.files, {path: edit.after for path, edit in draft.edits.items()}), draft.summary, done

@@ -42,6 +42,8 @@ def _of_line(line: str) -> list[Piece]:
 
 def _of_record(record: dict[str, Any]) -> Iterator[Piece]:
     match record:
+        case {"type": "api-request-blob"}:
+            pass  # Claude Code's second copy of a message.
         case {"type": "response_item", "payload": {"role": role, "content": content}}:
             yield from _of_message(role, content)
         case {"type": "response_item", "payload": part} | {"type": "item.completed", "item": part}:

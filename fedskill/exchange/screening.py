@@ -54,9 +54,10 @@ class Screen:
     detector: Detector
     encoding: str | None = None
     cache: Path | None = None
+    skip: Sequence[Path] = ()
+    """The skills and the exchange, which a private folder may hold."""
 
-    def audit(self, draft: Draft, is_lesson: bool = False) -> Report:
-        """A session holds the skills that its agent read, so only a new lesson can be copied from one."""
+    def audit(self, draft: Draft) -> Report:
         with TemporaryDirectory() as folder, chdir(folder), progress.shown() as tell:
             disk.write(Path(_SUMMARY), draft.summary.encode())
             disk.write(nothing := Path(".nothing.txt"), b"")
@@ -71,16 +72,11 @@ class Screen:
                 passages=True,
                 jobs=1 if self.detector.arguments[0] else inventory.cores(),
                 cache=self.cache,
+                skip=self.skip,
                 progress=tell,
             )
-        logs = set() if is_lesson else set(map(str, self.sessions))
         met = {*(str(file.path) for file in report.outgoing), *(path for path, _ in report.unreadable)}
-        leaks = (
-            leak
-            for leak in report.leaks
-            if not (leak.wording and leak.source and leak.source.file in logs)
-            and not _is_in_a_known_name(leak, draft.base, report)
-        )
+        leaks = (leak for leak in report.leaks if not _is_in_a_known_name(leak, draft.base, report))
         excluded = [(path, "the audit's configuration excludes it") for path in own if path not in met]
         return replace(report, leaks=tuple(leaks), unreadable=(*report.unreadable, *excluded))
 
@@ -130,7 +126,7 @@ class Screen:
         return found
 
     def _texts(self, roots: Sequence[Path]) -> Iterator[str]:
-        for file in Walker(self.detector.config.exclude).files(roots):
+        for file in Walker(self.detector.config.exclude, self.skip).files(roots):
             try:
                 yield read(file.name, file.contents(), structured=False, encoding=self.encoding).text
             except Unreadable:
