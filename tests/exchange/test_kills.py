@@ -23,10 +23,10 @@ def killed(world, words, step):
 
         def hook(event, details):
             is_change = event in CHANGES or (event == "open" and details[2] & (os.O_WRONLY | os.O_RDWR))
-            if is_change and str(details[0]).startswith(str(world.folder)):
-                if event != "os.mkdir" or not os.path.lexists(details[0]):
-                    if next(steps) == step:
-                        os.kill(os.getpid(), signal.SIGKILL)
+            if not is_change or (event == "os.mkdir" and os.path.lexists(details[0])):
+                return
+            if str(details[0]).startswith(str(world.folder)) and next(steps) == step:
+                os.kill(os.getpid(), signal.SIGKILL)
 
         try:
             sys.addaudithook(hook)

@@ -69,7 +69,7 @@ def test_a_strategy_takes_its_options_and_says_when_it_needs_a_model(world):
 def test_with_a_model_the_papers_server_merges_and_is_not_asked_twice(world):
     world.plant({MAIN: SKILL})
     world.south.share()
-    with provider(lambda request: simulate(request | {"model": "sim-lister"})) as server:
+    with provider(lambda request: simulate(request | {"model": "lister"})) as server:
         words = ("--model=openai/stand-in", f"--api-base={server.url}")
         assert "by personalised" in (told := world.merge(*words)) and "fell back" not in told
         asked = len(server.requests)
