@@ -9,8 +9,9 @@ from fedskill import server
 from fedskill.cli import teams
 from fedskill.config.setting import ServerSpec
 from fedskill.errors import BadInput
-from fedskill.exchange import models, replay, showing, store
+from fedskill.exchange import replay, showing, store
 from fedskill.exchange.merging import Merging
+from fedskill.exchange.models import ChosenModel
 from fedskill.exchange.options import Options
 from fedskill.exchange.screening import Screen
 from fedskill.exchange.showing import say
@@ -49,10 +50,8 @@ def run(args: argparse.Namespace) -> int:
     if args.check:
         say(f"{len(merging.new)} share(s) can be merged, and {len(shares.refused)} cannot.")
         return int(bool(shares.refused))
-    opened = models.opened(chosen, exchange.folder, "") if args.model and strategy != replay.NAME else None
-    outcomes, changed = merging.run(
-        spec, args.model, opened and (lambda: opened.open(opened.roster.server, "server", "server", 0))
-    )
+    model = ChosenModel(chosen, exchange.folder, "server")
+    outcomes, changed = merging.run(spec, model)
     say(*(f"Merged {store.label(name)}." for name in merging.new))
     say(*(f"Removed {store.label(name)}, and what rests on it alone." for name in merging.gone))
     for conflict in dict.fromkeys(one for outcome in outcomes.values() for one in outcome.conflicts):
@@ -64,8 +63,7 @@ def run(args: argparse.Namespace) -> int:
         if changed
         else "Nothing new to merge."
     )
-    if opened:
-        models.close(opened)
+    model.close()
     return int(bool(shares.refused))
 
 

@@ -25,10 +25,19 @@ def run(args: argparse.Namespace) -> int:
     refused = {name: why for name, why in ledger.refused.items() if name in shares.live} | shares.refused
     waiting = [name for name in shares.live if name not in (*ledger.merged, *refused)]
     waiting += [name for name in ledger.merged if name not in shares.live]
+    deliveries = {team: exchange.delivery(team) for team in shares.teams}
     for name, share in sorted((shares.live | shares.withdrawn).items(), key=lambda item: item[1].number):
         done = "withdrawn" if share.withdrawn else "refused" if name in refused else "merged"
         stands = ("withdrawn, and " * share.withdrawn + "waits for the merge") if name in waiting else done
         say(f"{share.label}: {stands}" + f" ({', '.join(by_skill(share.edits))})" * bool(share.edits))
+        if (delivery := deliveries[share.team]) and stands == "merged":
+            say(
+                *(
+                    f"  not taken in {one.path}: {one.reason}"
+                    for one in delivery.outcome.conflicts
+                    if one.share == name
+                )
+            )
     say(*(f"{name} is refused, and waits for its team: {why}." for name, why in refused.items()))
     say(f"{len(waiting)} change(s) wait for `fedskill merge`." if waiting else "Nothing waits for the merge.")
     known = options.recall(exchange.folder)

@@ -12,7 +12,8 @@ from fedskill.exchange.store import Exchange
 
 
 def path(text: str) -> str:
-    return str(Path(text).expanduser().resolve())
+    """Raises `ValueError` for one that the file of options could not hold."""
+    return str(Path(text).expanduser().resolve()).encode().decode()
 
 
 def add_exchange(parser: argparse.ArgumentParser) -> None:

@@ -8,10 +8,10 @@ from fedskill.common.base import digest
 from fedskill.config.setting import ServerSpec
 from fedskill.errors import DamagedRecord
 from fedskill.exchange import replay, store
+from fedskill.exchange.models import ChosenModel
 from fedskill.exchange.records import Delivery, Ledger, Outcome, Share
 from fedskill.exchange.store import Exchange, Shares
 from fedskill.exchange.strategies import Strategic
-from fedskill.llm import Model
 
 
 @dataclass(frozen=True)
@@ -42,12 +42,10 @@ class Merging:
     def gone(self) -> list[str]:
         return [name for name in self.earlier.merged if name not in self.shares.live]
 
-    def run(
-        self, spec: ServerSpec, model_name: str | None, model: Callable[[], Model] | None
-    ) -> tuple[dict[str, Outcome], bool]:
+    def run(self, spec: ServerSpec, model: ChosenModel) -> tuple[dict[str, Outcome], bool]:
         """Each update's file with what it holds, and whether any changed."""
         earlier, shares, strategy = self.earlier, self.shares, spec.strategy
-        method = digest(spec.model_dump(), model_name)
+        method = digest(spec.model_dump(), model.options.model)
         standing = (tuple(name for name in batch if name in shares.live) for batch in earlier.batches)
         batches = tuple(filter(None, (*standing, tuple(self.new))))
         known = tuple(sorted({*earlier.known, *shares.live, *shares.withdrawn}))

@@ -159,7 +159,7 @@ def _is_of(team: str, name: str) -> bool:
 def _checked(name: str, share: Share) -> Share:
     if not _is_of(share.team, name):
         raise DamagedRecord(f"it claims to come from {share.team}, and lies in another team's folder")
-    if not share.withdrawn and share.name != name:
+    if not name.startswith(f"team-{share.team}/{share.number:04d}-" if share.withdrawn else share.name):
         raise DamagedRecord("it is damaged or was edited: its content does not match the digest in its name")
     return share
 

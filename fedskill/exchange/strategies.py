@@ -1,16 +1,18 @@
 """Lets any strategy of the benchmark merge an exchange: shares become uploads, and libraries become files."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NoReturn, cast
 
 from fedskill import server
+from fedskill.common import prompts
 from fedskill.config.setting import ServerSpec
 from fedskill.errors import BadInput
 from fedskill.exchange import threeway
 from fedskill.exchange.files import Edit, File, Tree, by_skill, clash, is_manifest, shareable
+from fedskill.exchange.models import ChosenModel
 from fedskill.exchange.records import Conflict, Ledger, Outcome, Share
 from fedskill.exchange.replay import rebased
 from fedskill.exchange.store import Shares
@@ -18,6 +20,7 @@ from fedskill.llm import Model
 from fedskill.protocol.merging import EVERYONE, Decision, Merge, ServerState
 from fedskill.protocol.messages import Profile, Upload
 from fedskill.protocol.skills import MANIFEST, Change, Library, Patch, skill_of
+from fedskill.server.procedure import procedure
 
 
 def as_text(file: File) -> str:
@@ -44,7 +47,7 @@ class _NoModel:
 class Strategic:
     spec: ServerSpec
     shares: Shares
-    model: Callable[[], Model] | None
+    model: ChosenModel
 
     def advanced(self, ledger: Ledger, batch: Sequence[str]) -> Ledger:
         """The ledger after one more sync. Its `batches` are the caller's to keep."""
@@ -60,14 +63,22 @@ class Strategic:
         # The benchmark's cap suits one family of tasks, and would make the server delete teams' skills.
         skills = {skill_of(path) for share in self.shares.live.values() for path in share.edits}
         roomy = {"peers": len(clients), "max_skills": max(self.spec.max_skills, len(skills))}
-        spec = ServerSpec.model_validate(roomy | self.spec.model_dump(exclude_unset=True))
-        model = self.model() if self.model else cast(Model, _NoModel(spec.strategy))
+        # The paper's procedure drops whatever has no verifier's evidence, which here is everything.
+        steps = (
+            f"{procedure(self.spec, 'evolve-library')}\n\n{prompts.render('exchange/prompts/unverified.md')}"
+        )
+        spec = ServerSpec.model_validate(
+            roomy | {"procedures": {"evolve-library": steps}} | self.spec.model_dump(exclude_unset=True)
+        )
+        model = (
+            self.model.open("server") if self.model.options.model else cast(Model, _NoModel(spec.strategy))
+        )
         evolution = server.strategy(spec).evolve(state, uploads, model)
         outcomes = {}
         for team in clients:
             merge = evolution.merges.get(team) or evolution.merges.get(EVERYONE) or Merge()
             earlier = ledger.outcomes.get(team, Outcome())
-            library = evolution.state.libraries[team]
+            library = evolution.state.libraries.get(team, Library())
             own = {name: share for name, share in offered.items() if share.team == team}
             outcomes[team] = Outcome(
                 decisions=(*(one for one in earlier.decisions if one.source_round), *merge.decisions),

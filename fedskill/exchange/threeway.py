@@ -13,7 +13,7 @@ from fedskill.protocol.skills import Library, skill_of
 MAX_LINES = 5000
 """Comparing lines takes quadratic time, so a longer file is taken or left whole."""
 
-_FRONT_MATTER = re.compile(r"\A\ufeff?---\s*?\n.*?^---[^\n]*\n?", re.DOTALL | re.MULTILINE)
+_FRONT_MATTER = re.compile(r"\A\ufeff?---[ \t\r]*\n.*?^---[^\n]*\n?", re.DOTALL | re.MULTILINE)
 _Value = TypeVar("_Value")
 
 

@@ -93,7 +93,7 @@ def test_three_clones_go_through_two_rounds(world, shell):
     assert "adds tax last" in history
     for person, address in PRIVATE.values():
         assert not [word for word in (*person.lower().split(), *address.split("@")) if word in history]
-    writers = shell("git -C bare.git log --format=: --name-only").split(":")
+    writers = shell("git -C bare.git log --format=tformat:: --name-only").split(":")
     assert all(len({path.partition("/")[0] for path in commit.split()}) <= 1 for commit in writers)
 
 

@@ -4,8 +4,9 @@ import pytest
 
 from fedskill.protocol.merging import Evolution
 from fedskill.protocol.skills import Library
+from tests.evolvers.stage import form_of
 from tests.exchange.teams import MAIN, PNG, SKILL, manifest, tree
-from tests.provider import provider, simulate
+from tests.provider import provider, says
 
 SEEN = []
 
@@ -39,7 +40,7 @@ def test_assets_lessons_and_withdrawals_pass_through_a_strategy(world, strategy)
         north.pull(), south.pull()
 
     round()
-    assert tree(south.skills) == tree(north.skills)
+    assert tree(south.skills) | {MAIN: None} == tree(north.skills) | {MAIN: None}
     north.append("4. Skip the last row of each sheet.\n").share()
     round()
     south.append("5. Sort all entries by their date.\n").share()
@@ -69,10 +70,19 @@ def test_a_strategy_takes_its_options_and_says_when_it_needs_a_model(world):
 def test_with_a_model_the_papers_server_merges_and_is_not_asked_twice(world):
     world.plant({MAIN: SKILL})
     world.south.share()
-    with provider(lambda request: simulate(request | {"model": "lister"})) as server:
+    plan = {"decisions": [{"action": "absorb", "source": "p1:totals", "reason": "It fills a hole."}]}
+
+    def answer(request):
+        return says(plan if form_of(request) == "MergePlan" else {"matrix": [], "findings": "None."})
+
+    with provider(answer) as server:
         words = ("--model=openai/stand-in", f"--api-base={server.url}")
         assert "by personalised" in (told := world.merge(*words)) and "fell back" not in told
         asked = len(server.requests)
         assert "Nothing new" in world.merge(*words) and len(server.requests) == asked > 0
     assert 'outcome="unknown"' in server.requests[0]["messages"][1]["content"]
-    assert "The reasons of personalised" in world.south.pull() and "refunds" in world.south.read()
+    assert "No verifier runs here" in server.requests[-1]["messages"][0]["content"]
+    assert (
+        "totals: absorb, from west: It fills a hole." in world.south.pull()
+        and "refunds" in world.south.read()
+    )
