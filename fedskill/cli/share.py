@@ -123,9 +123,7 @@ def _reviewed(share: Share, report: Report, allowed: list[str]) -> int:
     if report.leaks:
         say("Nothing was written: a private value remains. Take it out of the file, or out of its name.")
     if assets := [path for path, _ in report.unreadable if path in share.edits]:
-        say(
-            f"Nothing was written. Look at each file yourself, and add: --allow-unaudited {shlex.join(assets)}"
-        )
+        say(f"Nothing was written. Check each yourself, and add: --allow-unaudited {shlex.join(assets)}")
     elif report.unreadable:
         say("Nothing was written: the audit is incomplete. Narrow --private, or `exclude` files in --config.")
     return report.exit_code

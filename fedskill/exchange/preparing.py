@@ -75,9 +75,7 @@ class Preparing:
         if self._filters:
             filtered = self._screen.filtered(draft, self._chain, self._context.client, round)
             for path in (path for path, edit in draft.edits.items() if filtered.edits.get(path) != edit):
-                say(
-                    f"The filters {'changed' if path in filtered.edits else 'withheld'} what you wrote in {path}."
-                )
+                say(f"The filters {'changed' if path in filtered.edits else 'withheld'} {path}.")
             draft = replace(filtered, edits=sharing.whole(filtered.edits))
         report = self._screen.audit(draft)
         if not report.leaks or (guarded := self._screen.guarded(draft, report)) == draft:

@@ -64,9 +64,7 @@ class Strategic:
         skills = {skill_of(path) for share in self.shares.live.values() for path in share.edits}
         roomy = {"peers": len(clients), "max_skills": max(self.spec.max_skills, len(skills))}
         # The paper's procedure drops whatever has no verifier's evidence, which here is everything.
-        steps = (
-            f"{procedure(self.spec, 'evolve-library')}\n\n{prompts.render('exchange/prompts/unverified.md')}"
-        )
+        steps = f"{procedure(self.spec, 'evolve-library')}\n\n{prompts.render('exchange/unverified.md')}"
         spec = ServerSpec.model_validate(
             roomy | {"procedures": {"evolve-library": steps}} | self.spec.model_dump(exclude_unset=True)
         )

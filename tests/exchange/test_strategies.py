@@ -29,6 +29,7 @@ def test_a_users_strategy_sees_no_pass_and_cannot_take_a_teams_own_skill_away(wo
     assert list(tree(north.skills)) == ["good/SKILL.md", MAIN]
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("strategy", ["reward_weighted", "itemised"])
 def test_assets_lessons_and_withdrawals_pass_through_a_strategy(world, strategy):
     north, south = world.north.write(MAIN, SKILL).write("totals/logo.png", PNG), world.south
@@ -70,7 +71,7 @@ def test_a_strategy_takes_its_options_and_says_when_it_needs_a_model(world):
 def test_with_a_model_the_papers_server_merges_and_is_not_asked_twice(world):
     world.plant({MAIN: SKILL})
     world.south.share()
-    plan = {"decisions": [{"action": "absorb", "source": "p1:totals", "reason": "It fills a hole."}]}
+    plan = {"decisions": [{"action": "absorb", "source": "P1:totals", "reason": "It fills a hole."}]}
 
     def answer(request):
         return says(plan if form_of(request) == "MergePlan" else {"matrix": [], "findings": "None."})
