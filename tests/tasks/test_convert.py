@@ -1,7 +1,11 @@
 """`fedskill tasks convert`, on small sources of our own."""
 
 import json
+import os
 import runpy
+import subprocess
+import sys
+from importlib.util import find_spec
 
 import pytest
 
@@ -15,6 +19,7 @@ from fedskill.trial.tasks.convert import sizes
 from fedskill.trial.tasks.harbor import domain, load_task
 from tests.provider import in_turn, provider, says
 from tests.sandboxes.machines import available, write
+from tests.sweeps import resolved, run
 
 PINCH = """---
 id: task_01
@@ -44,11 +49,11 @@ def grade(transcript, workspace_path):
     return {"read": float(["in/sum.txt"] in read), "right": answer.exists() and int(answer.read_text()) == 42}
 ```
 """
-BRIEF = "# Thanks\n\nThank the donor in donor.txt.\n\n## Rubric\n\n### Tone\nNames the sum.\n"
+BRIEF = "# Thanks\n\nThank the donor in donor.txt.\n\n##\xa0Rubric \n\n### Tone\nNames the sum.\n"
 BRIEF += "\n## Format\nletter.txt\n"
 KERNEL = """import torch
 class Model(torch.nn.Module):
-    def forward(self, x): return x.relu()
+    def forward(self, x, _): return x.relu()
 batch_size = 4096  # ünits
 height, width = 2 ** 13, 3 * 1024
 depth = 3; shape = (depth, height, width)
@@ -176,3 +181,33 @@ def test_a_kernel_states_its_reduction_or_why_it_has_none(convert):
     _, output, out = convert("kernelbench", files, "--max-elements=2000")
     assert all(cause in output for cause in ("more than 2,000", "cannot be read", "pretrained", "1 of 4"))
     assert "(8192, 3072) to (16, 16)" in load_task(out / "kernelbench_level1/1_relu", "f").instruction
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(
+    ("body", "is_right"), [("x.clamp(min=0)", True), ("x * 1.01", False), ("1 / 0", False)]
+)
+def test_only_a_right_kernel_is_rewarded(convert, tmp_path, body, is_right):
+    if not find_spec("torch"):
+        pytest.skip("PyTorch is not installed")
+    task = convert("kernelbench", {"level1/a.py": KERNEL}, "--max-elements=2000")[2] / "kernelbench_level1/a"
+    write(tmp_path, {"model_new.py": f"def ModelNew(): return lambda x, _: {body}"})
+    typed = [sys.executable, task / "tests/grader.py"]
+    subprocess.run(typed, cwd=tmp_path, env=os.environ | {"VERIFIER_LOGS": str(tmp_path)}, check=is_right)
+    reward = float((tmp_path / "reward.txt").read_text())
+    assert reward >= 1 if is_right else reward == 0
+
+
+@pytest.mark.heavy
+def test_a_run_says_that_a_judge_graded_it_and_counts_the_cost(brief, tmp_path, capsys):
+    def answer(request):
+        return says({"reasons": "Fine.", "score": 0.5} if "<rubric>" in str(request) else "Dear Ana")
+
+    with provider(answer) as server:
+        roster, folder = server.roster_file(tmp_path), tmp_path / "run"
+        options = ["--tasks", brief.folder, "--models", roster, "--run-dir", folder, "--sandbox=process"]
+        sweep = resolved(*options)
+        (record,) = run(sweep.model_copy(update={"settings": {"no_skills": sweep.settings["no_skills"]}}))
+    assert {(t.reward, t.judge, t.usage["judge"].calls) for t in record.trials} == {(0.5, "sim-narrator", 1)}
+    main(["report", str(folder)])
+    assert "opinion of sim-narrator" in " ".join(capsys.readouterr().out.split())

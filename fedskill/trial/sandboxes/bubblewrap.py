@@ -2,8 +2,8 @@
 
 import shutil
 import sys
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from fedskill.errors import Outage
@@ -57,12 +57,15 @@ class _Box(LocalBox):
 class Bubblewrap(LocalSandbox):
     box = _Box
 
-    def open(self, environment: Environment, mounts: Sequence[Mount] = ()) -> AbstractContextManager[Box]:
-        if environment.workspace or not (environment.context or environment.image):
-            return super().open(environment, mounts)
-        from fedskill.trial.sandboxes.lasting.building import Built
+    @contextmanager
+    def open(self, environment: Environment, mounts: Sequence[Mount] = ()) -> Iterator[Box]:
+        opening: AbstractContextManager[Box] = super().open(environment, mounts)
+        if not environment.workspace and (environment.context or environment.image):
+            from fedskill.trial.sandboxes.lasting.building import Built
 
-        return Built(environment, self.limits).open(mounts)
+            opening = Built(environment, self.limits).open(mounts)
+        with opening as box:
+            yield box
 
     def problem(self) -> str | None:
         if sys.platform != "linux" or not shutil.which("bwrap"):

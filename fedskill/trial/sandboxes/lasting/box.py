@@ -154,7 +154,7 @@ def started(files: folder.Folder, mounts: Sequence[Mount], limits: Limits) -> It
             with theirs, (own.root / "log").open("wb") as log:
                 process = subprocess.Popen(
                     _program(files, [Mount(own.root, OWN), *mounts]),
-                    stdin=theirs,
+                    stdin=theirs.fileno(),
                     stdout=log,
                     stderr=log,
                     cwd="/",
@@ -167,8 +167,8 @@ def started(files: folder.Folder, mounts: Sequence[Mount], limits: Limits) -> It
 
 
 def _program(files: folder.Folder, mounts: Sequence[Mount]) -> list[str]:
-    for target in ("/tmp", "/root", "/proc", "/etc", *LOG_FOLDERS):
-        files.make(target)
+    for usual in ("/tmp", "/root", "/proc", "/etc", *LOG_FOLDERS):
+        files.make(usual)
     for name, text in _ETC.items():
         if not os.path.lexists(file := files.host(f"/etc/{name}")):
             file.write_text(text)

@@ -11,7 +11,7 @@ from fedskill.protocol import skillfile
 from fedskill.trial.tasks.convert.draft import read_bytes, read_text
 
 _MARK = re.compile(
-    r"(?ms)^ {0,3}(?P<fence>`{3,}|~{3,}).*?^ {0,3}(?P=fence)|^(?P<level>#+)[ \t]+(?P<title>[^\n]*)"
+    r"(?ms)^ {0,3}(?P<fence>`{3,}|~{3,}).*?^ {0,3}(?P=fence)|^(?P<level>#+)[^\S\n]+(?P<title>[^\n]*)"
 )
 
 
@@ -59,7 +59,7 @@ class Page:
             parts[not depth] += self.body[start : mark.start()]
             start, level = mark.start(), len(mark["level"])
             if not depth or level <= depth:
-                depth = level if chosen(mark["title"].strip(" \t#*:").lower()) else 0
+                depth = level if chosen(" ".join(mark["title"].split()).strip(" #*:").lower()) else 0
         parts[not depth] += self.body[start:]
         return parts[0].strip(), parts[1].strip()
 

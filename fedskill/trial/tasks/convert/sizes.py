@@ -33,7 +33,7 @@ def reduced(source: str, max_elements: int) -> tuple[str, list[str]]:
 
 
 def _capped(source: str, cap: int, batch: int) -> tuple[str, list[str]]:
-    lines, changes = source.encode().split(b"\n"), []
+    lines, changes = source.encode().split(b"\n"), list[str]()
     for node in reversed(ast.parse(source).body):
         if not isinstance(node, ast.Assign):
             continue
@@ -95,8 +95,8 @@ def _value(node: ast.AST, names: dict[str, Any]) -> Any:
         case ast.Subscript():
             return _value(node.value, names)[_value(node.slice, names)]
         case ast.Tuple() | ast.List():
-            items = []
+            items: list[Any] = []
             for item in node.elts:
                 items += _value(item.value, names) if isinstance(item, ast.Starred) else [_value(item, names)]
             return items if isinstance(node, ast.List) else tuple(items)
-    return ast.literal_eval(node)  # type: ignore[arg-type]
+    return ast.literal_eval(node)
