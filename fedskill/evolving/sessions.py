@@ -50,15 +50,19 @@ def _of_record(record: dict[str, Any]) -> Iterator[Piece]:
             yield from _of_part("agent", part)
         case {"type": "context.append_loop_event", "event": event}:
             yield from _of_part("agent", event.get("part", event))
-        case {"message": {"role": role, **message}} | {"role": role, **message}:
-            if role == "tool":
-                yield _result(message.get("tool_call_id") or message.get("toolCallId"), message["content"])
-                return
-            content = message.get("content") or message.get("parts") or []
-            yield from _of_message("system" if record.get("isMeta") else role, content)
-            for call in message.get("tool_calls") or message.get("toolCalls") or ():
-                function = call.get("function", call)
-                yield _call(call.get("id"), function["name"], function.get("arguments"))
+        case {"message": {"role": _} as message} | ({"role": _} as message):
+            yield from _of_turn(dict(message), bool(record.get("isMeta")))
+
+
+def _of_turn(message: dict[str, Any], is_inserted: bool) -> Iterator[Piece]:
+    if message["role"] == "tool":
+        yield _result(message.get("tool_call_id") or message.get("toolCallId"), message["content"])
+        return
+    content = message.get("content") or message.get("parts") or []
+    yield from _of_message("system" if is_inserted else message["role"], content)
+    for call in message.get("tool_calls") or message.get("toolCalls") or ():
+        function = call.get("function", call)
+        yield _call(call.get("id"), function["name"], function.get("arguments"))
 
 
 def _of_message(role: str, content: str | list[Any]) -> Iterator[Piece]:

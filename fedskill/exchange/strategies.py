@@ -11,7 +11,7 @@ from fedskill.common import prompts
 from fedskill.config.setting import ServerSpec
 from fedskill.errors import BadInput
 from fedskill.exchange import threeway
-from fedskill.exchange.files import Edit, File, Tree, by_skill, clash, is_manifest, shareable
+from fedskill.exchange.files import Edit, File, Tree, bare, by_skill, clash, is_manifest, shareable
 from fedskill.exchange.models import ChosenModel
 from fedskill.exchange.records import Conflict, Ledger, Outcome, Share
 from fedskill.exchange.replay import rebased
@@ -148,16 +148,15 @@ def _left_out(own: Mapping[str, Share], library: Library, decisions: Sequence[De
     """A team keeps what the strategy drops of its own work, or passes over in silence."""
     found = []
     for name, share in own.items():
+        mine = [
+            one for one in decisions if one.source == share.team and one.source_round in (None, share.number)
+        ]
         for path, edit in share.edits.items():
-            if library.files.get(path) == (edit.after and as_text(edit.after)):
+            if (text := library.files.get(path)) == (edit.after and as_text(edit.after)):
                 continue
-            mine = [
-                one
-                for one in decisions
-                if one.source == share.team and one.source_round in (None, share.number)
-            ]
-            about = [one for one in mine if one.path in (path, skill_of(path))] or mine
-            if all(one.action == "drop" for one in about):
+            about = [one for one in mine if {path, skill_of(path)} & set(one.path.split(", "))]
+            is_there = text and edit.written and edit.written <= set(map(bare, text.split("\n")))
+            if not is_there and all(one.action == "drop" for one in about):
                 reason = f"the strategy did not take it: {about[0].reason if about else 'it gave no reason'}"
                 found.append(Conflict(share=name, path=path, reason=reason))
     return found

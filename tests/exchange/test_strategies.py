@@ -1,5 +1,7 @@
 """The benchmark's strategies merge an exchange."""
 
+import re
+
 import pytest
 
 from fedskill.protocol.merging import Evolution
@@ -71,10 +73,12 @@ def test_a_strategy_takes_its_options_and_says_when_it_needs_a_model(world):
 def test_with_a_model_the_papers_server_merges_and_is_not_asked_twice(world):
     world.plant({MAIN: SKILL})
     world.south.share()
-    plan = {"decisions": [{"action": "absorb", "source": "P1:totals", "reason": "It fills a hole."}]}
 
     def answer(request):
-        return says(plan if form_of(request) == "MergePlan" else {"matrix": [], "findings": "None."})
+        if form_of(request) != "MergePlan":
+            return says({"matrix": [], "findings": "None."})
+        [source] = re.findall(r'source="(\w+)" client="west"', request["messages"][1]["content"])
+        return says({"decisions": [{"action": "absorb", "source": source, "reason": "It fills a hole."}]})
 
     with provider(answer) as server:
         words = ("--model=openai/stand-in", f"--api-base={server.url}")
