@@ -162,7 +162,7 @@ def test_a_judge_grades_the_work_and_is_counted_apart(brief, tmp_path, score, re
     assert "Names the sum" not in str(requests[:2])
 
 
-@pytest.mark.parametrize(("limit", "batch", "side"), [(2**20, 2, 256), (2**30, 16, 1024), (2000, 2, 16)])
+@pytest.mark.parametrize(("limit", "batch", "side"), [(2**20, 2, 256), (2**30, 128, 1024), (2000, 2, 16)])
 def test_a_kernels_sizes_are_cut_until_its_inputs_fit(tmp_path, limit, batch, side):
     code, changes = sizes.reduced(KERNEL, limit)
     write(tmp_path, {"sizes.py": code.split("relu()\n")[1]})

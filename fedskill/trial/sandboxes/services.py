@@ -8,7 +8,8 @@ from fedskill.protocol.tasks import Environment
 from fedskill.trial.sandboxes.base import Box
 
 # An engine drops what is printed after the program has ended, so the relay is given time to empty.
-_RELAY = """exec 4> >(trap '' PIPE; cat 2>&-; exec cat >/dev/null); "$@" >&4 2>&4 4>&-; code=$?; exec 4>&-
+_RELAY = """exec 4> >(trap '' PIPE; cat 2>&-; exec cat >/dev/null) 2>/dev/null
+"$@" >&4 2>&4 4>&-; code=$?; exec 4>&-
 for pause in 0.005 0.02 0.05 0.1 0.3 0.5 1; do kill -0 $! 2>&- && sleep $pause; done; exit $code"""
 RELAYED = ("bash", "-c", _RELAY, "bash")
 """Runs a program so that a child of it can go on printing when nobody reads any more."""

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 _CAPS = (1024, 512, 256, 128, 64, 32, 16)
-_BATCH = 16
+_BATCHES = (1024, 128, 16, 2)
 _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -23,7 +23,7 @@ _UNKNOWN = (KeyError, TypeError, ValueError, IndexError, ArithmeticError)
 def reduced(source: str, max_elements: int) -> tuple[str, list[str]]:
     """The source under the highest cap at which its inputs fit, and what that changed."""
     for cap in _CAPS:
-        for batch in (_BATCH, 2):
+        for batch in _BATCHES:
             code, changes = _capped(source, cap, batch)
             if _elements(ast.parse(code)) <= max_elements:
                 return code, changes
