@@ -30,6 +30,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--ner", metavar="NAME_OR_PATH", help="add a hub model or spaCy pipeline, for names in prose"
     )
     parser.add_argument(
+        "--semantic",
+        action="store_true",
+        help="also find private statements that are reworded, with two models",
+    )
+    parser.add_argument(
         "--config", type=Path, metavar="FILE", help="your own recognisers, deny and allow lists"
     )
     parser.add_argument("--format", choices=list(FORMATS), default="text", help="default: text")
@@ -72,6 +77,13 @@ def _audit(args: argparse.Namespace) -> int:
     baseline = accepting.Baseline.load(args.baseline, args.update_baseline) if args.baseline else None
     detector = Detector(args.ner, args.config)
     with progress.shown() as tell:
+        semantic = None
+        if args.semantic:
+            # NumPy would slow the start of every other command.
+            from privacy.passages.semantic import SemanticReader
+
+            tell("loading the models")
+            semantic = SemanticReader(**detector.config.semantic.model_dump())
         report = audit(
             args.private,
             args.outgoing,
@@ -79,6 +91,7 @@ def _audit(args: argparse.Namespace) -> int:
             detector,
             encoding=args.encoding,
             passages=True,
+            semantic=semantic,
             # Each process would load a model of its own.
             jobs=args.jobs or (1 if args.ner else inventory.cores()),
             cache=args.cache,

@@ -1,21 +1,24 @@
 """An audit of files and folders: what would leak, where, and where it came from."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from privacy import collecting, incidents, inventory
 from privacy.detection.detector import Detector
 from privacy.detection.locating import line_finder
 from privacy.matching.matcher import SEPARATOR, Matcher, batched
-from privacy.passages.copied import Copies
+from privacy.passages import finding
 from privacy.readers import decoding, formats
 from privacy.report import Leak as Leak
 from privacy.report import Outgoing as Outgoing
 from privacy.report import Report as Report
 from privacy.report import Source as Source
-from privacy.values import AuditError, Document, Entity, Hit, Passage, Unreadable
+from privacy.values import AuditError, Entity, Hit, Passage, Unreadable
 from privacy.walking import File, Walker
+
+if TYPE_CHECKING:
+    from privacy.passages.semantic import SemanticReader
 
 
 class _Reader:
@@ -80,34 +83,6 @@ def _leaks(
     return [*incidents.nested([placed(hit, 0) for hit in named]), *incidents.nested(found)]
 
 
-def _passages(
-    files: Iterable[Outgoing],
-    stocks: Mapping[File, inventory.Stock],
-    known: Sequence[str],
-    progress: Callable[[str], None],
-) -> dict[tuple[Path, int], list[tuple[Passage, Source]]]:
-    """By the outgoing file and the number of its part."""
-    documents = {
-        (file.path, number): Document(part.member or file.path.absolute().as_posix(), part.document.text)
-        for file in files
-        for number, part in enumerate(file.parts)
-    }
-    copies, told, origins = Copies(list(documents.values()), known), [], {}
-    for file, stock in stocks.items():
-        # Two private files may have one name, but not one path.
-        members = {text.source: text.source[len(file.name) + 1 :] for text in stock.texts}
-        origins |= {f"{file.path}!{member}": (str(file.path), member) for member in members.values()}
-        told += copies.read(
-            text._replace(source=f"{file.path}!{members[text.source]}") for text in stock.texts
-        )
-    passages = list(copies.passages())
-    places, found = {id(document): place for place, document in documents.items()}, defaultdict(list)
-    for passage in passages:
-        path, member = origins[passage.entity.source]
-        found[places[id(passage.document)]].append((passage, Source(path, passage.line, member)))
-    return found
-
-
 def _sources(stocks: Mapping[File, inventory.Stock], wanted: set[Entity]) -> dict[Entity, Source]:
     sources: dict[Entity, Source] = {}
     values = {entity.value for entity in wanted}
@@ -140,6 +115,7 @@ def audit(
     encoding: str | None = None,
     credentials: bool = True,
     passages: bool = False,
+    semantic: "SemanticReader | None" = None,
     jobs: int = 1,
     cache: Path | None = None,
     skip: Iterable[Path] = (),
@@ -147,8 +123,8 @@ def audit(
 ) -> Report:
     """Find the private files' values in the outgoing files. Each path is a file or a folder.
 
-    With `credentials`, one that only an outgoing file has is a leak too. With `passages` so is copied text.
-    `jobs` is the most processes to use, `cache` a folder
+    With `credentials`, one that only an outgoing file has is a leak too. With `passages` so is copied text,
+    and with `semantic` both copied and reworded text. `jobs` is the most processes to use, `cache` a folder
     for the private files' inventories, and `skip` holds paths that are not to be read.
     """
     detector = detector or Detector()
@@ -200,7 +176,7 @@ def audit(
         detector.without_public([key for key in every if key.value not in inventoried], known)
     )
     matcher, sources = Matcher([*kept, *own], known), _sources(stocks, shared)
-    texts = _passages(files, stocks, known, progress) if passages else {}
+    texts = finding.find(files, stocks, known, excused, semantic, progress) if passages or semantic else {}
     leaks = []
     for file, seen in zip(files, keys, strict=True):
         for number, part in enumerate(file.parts):
@@ -208,7 +184,7 @@ def audit(
             wording = [one for one in texts.get((file.path, number), ()) if not detector.allows(one[0].text)]
             leaks += _leaks(matcher, file, part, sources, alone, wording)
     return Report(
-        detector=detector.name,
+        detector=detector.name + "+semantic" * bool(semantic),
         entities=tuple(entity for entity in found if not excused or entity not in excused),
         leaks=tuple(dict.fromkeys(leaks)),
         leaked_exactly=len(exact - excused),

@@ -42,28 +42,30 @@ _EPONYMS = vocabulary("""
     smithwaterman dowjones redhat sansserif newtonraphson dickeyfuller floydwarshall mannkendall boxjenkins
     cranknicolson gramschmidt bellmanford amazonwebservices
 """)
+_SOFTWARE = vocabulary("""
+    adobe airflow android angular ansible anthropic apache arduino atlassian aws azure bitbucket centos
+    cloudflare cmake confluence cuda databricks datadog dropbox elasticsearch fargate fedora ffmpeg figma
+    firebase gmail golang gradle grafana graphql hadoop hashicorp heroku huggingface intellij jakarta jira
+    junit keras kibana kotlin laravel lucene matlab maven mockito mongodb mozilla netlify nginx nodejs nvidia
+    okta onedrive openai opencv outlook plotly prometheus pydantic pytorch quickbooks redis redshift sagemaker
+    salesforce scala scikit seaborn selenium sharepoint shopify sklearn snowflake splunk sqlalchemy streamlit
+    tableau tensorflow terraform tomcat trello twilio vercel vite vue webpack wordpress xcode zendesk
+    microsoft google docker github excel python java linux ubuntu jupyter postgres
+""")
 # Programs, and the people whom methods are named after. With no given names here, `Odette Gantt` is somebody.
-_NAMESAKES = vocabulary("""
+_NAMESAKES = _SOFTWARE | vocabulary("""
     akaike altman bayes bayesian bellman benjamini bernoulli bessel bezier bland boltzmann bonferroni boole
-    breusch broyden butterworth cauchy celsius chebyshev cholesky coriolis cronbach delaunay dijkstra
-    dirac dirichlet doppler durbin euclid euclidean euler fahrenheit fibonacci fokker fourier frobenius gantt
-    gauss gaussian gibbs gini golay goldfarb gompertz granger hadamard hamming hastings hausdorff haversine
-    hellman diffie herfindahl hermite hessian hilbert hirschman hochberg hodrick holt hough huffman ishikawa
-    jaccard jacobi jacobian jaro jarque bera kalman kaplan karush kolmogorov kronecker kruskal kuhn kullback
-    kutta lagrange langevin laplace leibler lennard levenberg levene levenshtein likert ljung lomb lorentz
-    lotka lyapunov mahalanobis markov markowitz marquardt meier menten metropolis michaelis minkowski monte
-    navier needleman nelder mead neumann nichols nyquist pareto pearson planck poisson prescott raphson
-    rayleigh riccati riemann runge savitzky scargle scholes schwarz seidel shapiro sharpe shewhart smirnov
-    sobel sortino spearman stokes taguchi tikhonov tukey verlet viterbi volterra voronoi wallis warshall
-    weibull wilcoxon wilk winkler wunsch ziegler cobb fama adobe airflow android angular ansible anthropic
-    apache arduino atlassian aws azure bitbucket centos cloudflare cmake confluence cuda cypress databricks
-    datadog dropbox elasticsearch fargate fedora ffmpeg figma firebase gmail golang gradle grafana graphql
-    hadoop hashicorp heroku huggingface intellij jakarta jenkins jira junit kafka keras kibana kotlin laravel
-    lucene matlab maven mockito mongodb mozilla netlify nginx nodejs nvidia okta onedrive openai opencv
-    outlook plotly prometheus pydantic pytorch quickbooks redis redshift sagemaker salesforce scala scikit
-    seaborn selenium sharepoint shopify sklearn snowflake splunk sqlalchemy streamlit tableau tensorflow
-    terraform tomcat trello twilio vercel vite vue webpack wordpress xcode zendesk microsoft google docker
-    github excel python java linux ubuntu jupyter postgres
+    breusch broyden butterworth cauchy celsius chebyshev cholesky coriolis cronbach delaunay dijkstra dirac
+    dirichlet doppler durbin euclid euclidean euler fahrenheit fibonacci fokker fourier frobenius gantt gauss
+    gaussian gibbs gini golay goldfarb gompertz granger hadamard hamming hastings hausdorff haversine hellman
+    diffie herfindahl hermite hessian hilbert hirschman hochberg hodrick holt hough huffman ishikawa jaccard
+    jacobi jacobian jaro jarque bera kalman kaplan karush kolmogorov kronecker kruskal kuhn kullback kutta
+    lagrange langevin laplace leibler lennard levenberg levene levenshtein likert ljung lomb lorentz lotka
+    lyapunov mahalanobis markov markowitz marquardt meier menten metropolis michaelis minkowski monte navier
+    needleman nelder mead neumann nichols nyquist pareto pearson planck poisson prescott raphson rayleigh
+    riccati riemann runge savitzky scargle scholes schwarz seidel shapiro sharpe shewhart smirnov sobel
+    sortino spearman stokes taguchi tikhonov tukey verlet viterbi volterra voronoi wallis warshall weibull
+    wilcoxon wilk winkler wunsch ziegler cobb fama jenkins kafka cypress
 """)
 _CITIES = vocabulary("""
     sanfrancisco sandiego sanjose sanantonio lasvegas neworleans saltlake stlouis fortworth elpaso paloalto
@@ -86,6 +88,11 @@ _COMPASS = re.compile(
 def is_eponym(folded: str) -> bool:
     """Fonts and methods that are written like people."""
     return folded in _EPONYMS
+
+
+def is_software(word: str) -> bool:
+    """True for `apache` and `azure`: a program or its maker, and nobody's name."""
+    return word.lower() in _SOFTWARE
 
 
 def is_namesake(word: str) -> bool:

@@ -7,13 +7,26 @@ from pathlib import Path
 
 from tabulate import tabulate
 
-from benchmarks.audit import planted, prose, real, speed, synthetic, tasks, vaults
+from benchmarks.audit import passages, planted, prose, real, reworded, speed, synthetic, tasks, vaults
 from benchmarks.audit.systems import Row, System, ours, stock
 
-PARTS = ("scaling", "real", "tasks", "vaults", "prose", "synthetic", "planted", "speed")
+PARTS = (
+    "scaling",
+    "real",
+    "tasks",
+    "passages",
+    "reworded",
+    "vaults",
+    "prose",
+    "synthetic",
+    "planted",
+    "speed",
+)
 NEEDS = {
     "real": "real_cases.tar.xz",
     "tasks": tasks.FOLDER,
+    "passages": tasks.FOLDER,
+    "reworded": reworded.LENS,
     "vaults": vaults.FILE,
     "prose": prose.FOLDER,
     "synthetic": "synth_dataset_v2.json.xz",
@@ -42,6 +55,8 @@ def main() -> None:
         "scaling": speed.scaling,
         "real": lambda: real.measure(args.data, systems(), args.half),
         "tasks": lambda: tasks.measure(args.data, systems(), args.half),
+        "passages": lambda: passages.measure(args.data, args.half),
+        "reworded": lambda: reworded.measure(args.data, args.half),
         "vaults": lambda: vaults.measure(args.data, systems(), args.half),
         "prose": lambda: prose.measure(args.data, systems(), args.half),
         "synthetic": lambda: synthetic.measure(args.data, systems(), args.half),

@@ -97,7 +97,7 @@ def _seconds(folders: list[Path], detector: Detector) -> float:
     detector.inventory(read(name, data) for name, data in _warm_up().items())
     detector.credentials("")
     start = time.process_time()
-    report = audit([folders[0]], [folders[1]], [folders[2]], detector)
+    report = audit([folders[0]], [folders[1]], [folders[2]], detector, passages=True)
     if report.exit_code != 1:
         raise SystemExit("the timed audit did not report its leak")
     return time.process_time() - start

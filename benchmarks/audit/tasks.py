@@ -17,7 +17,7 @@ PER_TASK = 10
 _DOCUMENTS = (".xlsx", ".docx", ".pptx", ".pdf")
 
 
-def _readable(folder: Path) -> dict[str, bytes]:
+def readable(folder: Path) -> dict[str, bytes]:
     files = {}
     for path in sorted(folder.rglob("*")):
         # A Dockerfile sets the task up, and is none of its data.
@@ -28,14 +28,16 @@ def _readable(folder: Path) -> dict[str, bytes]:
     return files
 
 
+def scripts(task: Path) -> dict[str, bytes]:
+    """A filled-in copy of an input workbook would be hundreds of leaks that take no skill to find."""
+    return {name: data for name, data in readable(task / "solution").items() if not name.endswith(_DOCUMENTS)}
+
+
 def reported(task: Path, system: System) -> Iterator[tuple[Entity, str]]:
     """Each value that is said to leak, in its context."""
     public = [(task / "instruction.md").read_text(encoding="utf-8")]
-    solution = _readable(task / "solution")
-    # A filled-in copy of an input workbook would be hundreds of leaks that take no skill to find.
-    scripts = [name for name in solution if not name.endswith(_DOCUMENTS)]
-    sent = SEPARATOR.join(read(name, solution[name], structured=False).text for name in scripts)
-    inventory = system.inventory(_readable(task / "environment"), public)
+    sent = SEPARATOR.join(read(*file, structured=False).text for file in scripts(task).items())
+    inventory = system.inventory(readable(task / "environment"), public)
     for entity, at in system.searcher([*inventory, *system.credentials(sent)], public)(sent).items():
         yield entity, sent[max(0, at - 50) : at + 70]
 

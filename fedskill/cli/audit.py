@@ -33,6 +33,7 @@ def run(args: argparse.Namespace) -> int:
         args.update_baseline,
         args.jobs,
         args.cache,
+        args.semantic,
     )
     if any(for_files):
         raise BadInput("give a RUN_DIR, or --private and --outgoing with their options, not both")

@@ -31,6 +31,13 @@ class Recogniser(_Strict):
         return pattern
 
 
+class Semantic(_Strict):
+    """The models of `--semantic`, each a name on the Hugging Face hub or a folder."""
+
+    embedder: Text | None = None
+    judge: Text | None = None
+
+
 class Config(_Strict):
     recognisers: tuple[Recogniser, ...] = ()
     fields: dict[Text, TypeName] = {}
@@ -38,6 +45,7 @@ class Config(_Strict):
     allow: tuple[Text, ...] = ()
     exclude: tuple[Text, ...] = ()
     timeout: float = Field(default=20, gt=0)
+    semantic: Semantic = Semantic()
 
 
 def load(path: Path) -> Config:

@@ -28,7 +28,7 @@ _RECORD = 500
 """How far from a labelled value in running text the person that it belongs to may be named."""
 
 _SMALL = re.compile(r"\D*\d{1,3}(?:\.\d+)?")
-_SOFTWARE = re.compile(
+SOURCE_CODE = re.compile(
     r"\.(?:py|[cm]?[jt]sx?|java|kt|scala|go|rs|c|h|cc|cpp|hpp|cs|rb|php|swift|s?css|vue|svelte|gradle|lock)$"
     r"|^(?:pom\.xml|package(?:-lock)?\.json|tsconfig.*\.json|pyproject\.toml|Cargo\.toml|requirements.*\.txt)$"
 )
@@ -53,7 +53,7 @@ class Inventory:
             for label, value in pasted.named_values(document.text):
                 self._add_pair(label, value)
             self._settle(document.text)
-        if _SOFTWARE.search(name):
+        if SOURCE_CODE.search(name):
             # Source code is full of titles, constants, prices and paths that are nobody's.
             self.found = {
                 value: found

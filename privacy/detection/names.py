@@ -95,6 +95,8 @@ def is_public(text: str, start: int, end: int) -> bool:
     parts = words(text[start:end])
     if parts and lexicon.is_namesake(parts[0]) and all(map(_is_nobodys_name, parts[1:])):
         return True
+    if len(parts) == 2 and lexicon.is_software(parts[0]) and not lexicon.is_proper(parts[1]):
+        return True  # No list could hold every product of a maker.
     return bool(lexicon.NAMED_THING.match(text, end)) and not (parts[1:] and lexicon.is_proper(parts[0]))
 
 

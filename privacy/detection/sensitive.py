@@ -56,7 +56,7 @@ _EVENTS = lexicon.vocabulary("""
 _ENDINGS = lexicon.vocabulary("""
     name names description desc text display label value list history notes note details detail summary code
     codes primary secondary current amount usd eur gbp annual monthly yearly gross net action actions record
-    records result strategy info information comment comments digits
+    records result strategy info information comment comments digits real actual final main previous
 """)
 _NOTHING = re.compile(
     r"(?i)(?:none|no|not|nil|null|nan|n/?a|nkda|unknown|unspecified|tbd|keine?|aucune?|ningun[oa])(?:\b.{0,30})?"

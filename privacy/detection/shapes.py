@@ -41,6 +41,8 @@ _ROLES = "(?:Manager|Director|Analyst|Engineer|Officer|Assistant|Specialist|Cons
 _COLOUR = re.compile(r"#[\da-fA-F]{6}")
 _TWO_WORDS = re.compile(r"([A-Z][a-z]{2,30}) ([A-Z][a-z]{2,30})")
 _LONG_NUMBER = re.compile(r"(?<!\d)(?!20\d\d(?!\d))\d{3}")
+_SERIAL = re.compile(r"\d{3}|[A-Z]-\d\d|(?:\d\D*){4}")
+_PACKAGE = re.compile(r"(?:com|org|net|io)(?:\.[a-z]+\d?[a-z]*)+")
 _DIGIT = re.compile(r"\d")
 _FIRM = re.compile(r"([A-Z][a-z]{2,20})(?:(?:,? |-)[A-Za-z]{1,14}){0,4}")
 _FILE = re.compile(r"[^/\\\n]{1,120}\.[A-Za-z]\w{1,4}")
@@ -53,7 +55,7 @@ def is_code(value: str) -> bool:
         return False
     if digits == len(value):
         return digits >= 5 and amounts.is_telling(value)
-    if (" " in value and re.search("[a-z]{2}", value)) or _is_variable(value):
+    if (" " in value and re.search("[a-z]{2}", value)) or _is_variable(value) or _PACKAGE.fullmatch(value):
         return False
     return len(value) >= 5 or (len(value) == 4 and digits == 3 and not value.endswith("00"))
 
@@ -172,12 +174,12 @@ def _name(value: str) -> str | None:
     if lexicon.is_place(value):
         return "location"
     if is_public(value, 0, len(value)) or _ABBREVIATIONS.fullmatch(value):
-        return _identifier(value)
+        return _serial(value)
     if is_unspaced(value):
         return "person" if len(value) <= 5 else _organisation(value) and "name"
     parts = re.findall(r"[^\W\d_]{3,}", value)
     if all(lexicon.is_proper(part) or not lexicon.is_common(part) or part in PARTICLES for part in parts):
-        return _person(value) or _identifier(value)
+        return _person(value) or _serial(value)
     return _organisation(value) and "name" if " " in value else None
 
 
@@ -218,14 +220,17 @@ def _key(value: str) -> str | None:
     if _UUID.fullmatch(value) or not re.search("[A-Z]", value):
         return _identifier(value) if len(value) >= 20 and secrets.is_random(value) else None
     return (
-        "credential"
-        if re.fullmatch(r"[\w+/=-]{20,}", value) and secrets.is_random(value)
-        else _identifier(value)
+        "credential" if re.fullmatch(r"[\w+/=-]{20,}", value) and secrets.is_random(value) else _serial(value)
     )
 
 
 def _identifier(value: str) -> str | None:
     return "identifier" if is_code(value) else None
+
+
+def _serial(value: str) -> str | None:
+    """`name` and `key` also head terms, such as `HbA1c`. A record's code has a number of its own."""
+    return _identifier(value) if _SERIAL.search(value) else None
 
 
 def _numbered(kind: str) -> Callable[[str], str | None]:

@@ -10,7 +10,6 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from privacy.detection.locating import line_finder
-from privacy.matching.decoding import View
 from privacy.passages import prose, texts
 from privacy.passages.texts import Text
 from privacy.values import Document, Entity, Kind, Passage
@@ -125,8 +124,18 @@ class Copies:
             for run in _runs((n for n in stretch if shingles[n] in fresh), _GAP):
                 for n in _in_sentences(run, text, words, spans):
                     self._origins.setdefault(shingles[n], _Origin(one, *_extent([n], spans)))
-        blanked = View(text, ((start, end, prose.blank(text[start:end])) for start, end in quotations))
-        return one._replace(text=blanked.text)
+        return one._replace(text=prose.blanked(text, quotations))
+
+    def _pieces(self, run: list[int], shingles: list[int]) -> list[list[int]]:
+        """The run, parted wherever its origin jumps."""
+        pieces = [run[:1]]
+        for before, n in pairwise(run):
+            last, origin = self._origins[shingles[before]], self._origins[shingles[n]]
+            if origin.text is last.text and 0 < origin.start - last.start < _LEAD:
+                pieces[-1].append(n)
+            else:
+                pieces.append([n])
+        return pieces
 
     def passages(self) -> Iterator[Passage]:
         """In the order of the outgoing documents, from all that was read."""
@@ -136,12 +145,10 @@ class Copies:
             runs = _runs(compress(count(), map(self._origins.__contains__, shingles)), _GAP)
             spans = prose.word_spans(document.text) if runs else []
             for run in runs:
-                by_text: dict[Text, list[int]] = defaultdict(list)
-                for n in run:
-                    by_text[self._origins[shingles[n]].text].append(n)
-                # Each note of a list is a passage. A sentence may also be pieced together from several texts.
-                apart = all(_says_enough(some, words) for some in by_text.values())
-                for some in by_text.values() if apart else [run] * _says_enough(run, words):
+                # Each note of a list is a passage. A sentence may also be pieced together from several.
+                pieces = self._pieces(run, shingles)
+                apart = all(_says_enough(some, words) for some in pieces)
+                for some in pieces if apart else [run] * _says_enough(run, words):
                     origins = [self._origins[shingles[n]] for n in some]
                     source = Counter(origin.text for origin in origins).most_common(1)[0][0]
                     start = min(origin.start for origin in origins if origin.text == source)

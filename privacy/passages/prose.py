@@ -1,12 +1,13 @@
 """Which stretches of a text are somebody's own sentences, and not code, a table or stock wording."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import regex
 
 from privacy.detection import foreign
 from privacy.folding import UNSPACED, fold, is_unspaced
+from privacy.matching.decoding import View
 
 Span = tuple[int, int]
 
@@ -16,6 +17,7 @@ _WORD = regex.compile(rf"(?V1)[[{UNSPACED}]&&\p{{L}}]|[[\p{{L}}\p{{M}}\p{{N}}]--
 _SPACED = bytes(code if chr(code).isalnum() else 32 for code in range(256)).lower()
 _NOT_PROSE = re.compile(
     r"[|{}=\\]|(?<=\S)\t|(?<=\w)[(\[]|,(?=[A-Za-z\"'])|[\"'][,:] ?[\"'\[]|(?<=\w) {3,}(?=\w)| --?[a-z]"
+    r"|(?m:^(?:from \S+ )?import .*)"
 )
 _PARAGRAPH = re.compile(r"(?:[^\w\n]*+\w.*+\n?){1,25}")
 _STOCK = re.compile(
@@ -74,9 +76,9 @@ def clauses(text: str, start: int, end: int) -> Iterator[Span]:
 
 
 def is_sentence(clause: str) -> bool:
-    """A header or a list has too many breaks, too many underscores, or none of a language's small words."""
+    """A header or a list has too many breaks or joined words, or none of a language's small words."""
     folded = words(clause)
-    if 3 * sum(map(clause.strip().count, ",;\n_/")) > len(folded):
+    if 3 * sum(map(clause.strip().count, ",;\n_/-")) > len(folded):
         return False
     small = foreign.function_words("en").intersection(folded)
     lower = any(word in small for word in re.findall(r"\b[a-z]+\b", clause))
@@ -86,10 +88,14 @@ def is_sentence(clause: str) -> bool:
 def without_stock(text: str) -> str:
     """Blanks the open-source licences, the mail disclaimers and the programs' error messages."""
     if _STOCK.search(text):
-        text = _PARAGRAPH.sub(lambda found: blank(found[0]) if _STOCK.search(found[0]) else found[0], text)
-    return _STOCK_LINE.sub(lambda found: blank(found[0]), text)
+        text = _PARAGRAPH.sub(lambda found: _blank(found[0]) if _STOCK.search(found[0]) else found[0], text)
+    return _STOCK_LINE.sub(lambda found: _blank(found[0]), text)
 
 
-def blank(text: str) -> str:
+def blanked(text: str, spans: Iterable[Span]) -> str:
+    return View(text, ((start, end, _blank(text[start:end])) for start, end in sorted(spans))).text
+
+
+def _blank(text: str) -> str:
     """As long, with the same lines, and no clause runs across it."""
     return re.sub(r"[^\r\n]", "|", text)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from privacy.detection import labels
+from privacy.detection.inventory import SOURCE_CODE
 from privacy.detection.locating import line_finder, offsets
-from privacy.folding import is_unspaced, words
+from privacy.folding import is_unspaced
 from privacy.passages import logs
 from privacy.values import Document
 
@@ -25,8 +25,6 @@ class Text(NamedTuple):
     """Where it starts there, or 0."""
     verbatim: bool = False
     """Whether its lines are the document's."""
-    label: str = ""
-    """Its header or key, if that speaks of health, pay or the like."""
     own: bool = False
     """In a log, whether the agent wrote it."""
     call: str = ""
@@ -37,25 +35,20 @@ def _is_wordy(text: str) -> bool:
     return text.count(" ") >= 3 or (not text.isascii() and any(map(is_unspaced, text[:40])))
 
 
-def _is_sensitive(label: str) -> bool:
-    parts = words(label[:60])
-    return any(labels.topic_of(" ".join(parts[:end])) for end in range(1, len(parts) + 1))
-
-
 def _unplaced(document: Document) -> Iterator[Text]:
     if said := logs.conversation(document.text):
         yield from (Text(text, "", own=own, call=call) for text, own, call in said if _is_wordy(text))
     elif document.fields is None:
         yield Text(document.text, "")
     else:
-        for field in document.fields:
-            label = field.label if _is_sensitive(field.label) else ""
-            yield from (Text(value, "", label=label) for value in field.values if label or _is_wordy(value))
+        yield from (
+            Text(value, "") for field in document.fields for value in field.values if _is_wordy(value)
+        )
 
 
 def of(document: Document) -> list[Text]:
-    """In a log's order. A licence is nobody's secret, and has none."""
-    if _LICENCE_FILE.fullmatch(document.name):
+    """In a log's order. A licence has none, and neither has source code, whose wording programs share."""
+    if _LICENCE_FILE.fullmatch(document.name) or SOURCE_CODE.search(document.name.rpartition("/")[2]):
         return []
     texts, whole = list(dict.fromkeys(_unplaced(document))), document.text
     openings = [_OPENING.search(one.text) for one in texts]
@@ -65,5 +58,5 @@ def of(document: Document) -> list[Text]:
         start = -1 if at is None else at - (opening.start() if opening else 0)
         verbatim = start >= 0 and whole.startswith(one.text, start)
         line = 0 if at is None else line_of(start if verbatim else at)
-        placed.append(Text(one.text, document.name, line, verbatim, *one[4:]))
+        placed.append(one._replace(source=document.name, line=line, verbatim=verbatim))
     return placed

@@ -63,6 +63,12 @@ def found(detector, text, public=()):
             "PID|83031626449|Evelia Lloret|1951-04-09",
             {"83031626449": "identifier", "Evelia Lloret": "person", "1951-04-09": "date_of_birth"},
         ),
+        ("we moved from Azure Cosmosdb to Apache Trino", {}),
+        ("name: VNET2\nkey: CYP2D6\ngroupId: org.slf4j", {}),
+        (
+            "name: NODE217\nkey: OPS-12\nid: VNET2",
+            dict.fromkeys(["NODE217", "OPS-12", "VNET2"], "identifier"),
+        ),
         ("ls: orders.csv okonkwo_payroll.xlsx", {"okonkwo_payroll.xlsx": "file_name"}),
     ],
 )
@@ -187,6 +193,8 @@ def test_users_add_recognisers_fields_and_lists(tmp_path):
         ("alow: []", "alow"),
         ("recognisers: [{type: a, pattern: '('}]", "not a regular expression"),
         ("a: [", "line 1"),
+        (r'allow: ["\UFFFFFFFF"]', "names no character"),
+        pytest.param("allow: " + "[" * 1000, "nested too deeply", id="deep"),
     ],
 )
 def test_a_bad_configuration_names_its_fault(tmp_path, text, cause):

@@ -40,6 +40,11 @@ def test_a_passage_in_another_language(text):
     assert found(text, f"- {text}") == [text]
 
 
+def test_neighbouring_copies_from_two_places_are_two_passages():
+    other = "Our largest customer has threatened to sue over the spoilt herring from last winter"
+    assert found(f"{other}.\n{MEMO}", f"{SAID}.\n{other}.") == [SAID, other]
+
+
 def test_public_text_and_a_few_shared_words_are_no_passage():
     assert found(MEMO, SAID, [f"News. {SAID}."]) == []
     assert found(MEMO, "The board will close the northern depot.") == []
@@ -50,11 +55,18 @@ def test_public_text_and_a_few_shared_words_are_no_passage():
     [
         "frame = pandas.read_csv(path, sep=';', header=None, names=columns, dtype=str, engine='python')",
         "order_id,customer_name,unit_price,net_amount,tax_amount,due_date,paid_date",
+        "w-6 h-6 rounded-full bg-blue-600 text-white text-sm flex items-center justify-between",
+        "from dataclasses import dataclass\nfrom collections import defaultdict\nfrom heapq import nlargest",
         "Permission is hereby granted, free of charge, to any person obtaining a copy of this software",
     ],
 )
 def test_code_headers_and_licences_are_no_passage(text):
     assert found(text, text) == []
+
+
+def test_source_code_has_no_passages():
+    assert found(f"# {SAID}", SAID, name="src/plan.py") == []
+    assert found(f"# {SAID}", SAID, name="src/plan.md") == [SAID]
 
 
 def test_in_a_log_only_what_the_agent_was_given_is_private():

@@ -28,6 +28,7 @@ def leaked(detector, name, private, outgoing):
             {"Lisinopril"},
         ),
         ("a.json", '{"diagnosis": {"code": "E11.9"}}', "code E11.9", {"E11.9"}),
+        ("a.csv", "id,diagnosis_final\n1,Morbus Crohn\n", "Morbus Crohn", {"Morbus Crohn"}),
         ("a.csv", "patient_id,symptom\n7,loud wheezing\n", "loud wheezing", {"loud wheezing"}),
         ("a.csv", "machine,symptom\n7,loud wheezing\n", "loud wheezing", set()),
         ("a.txt", "Name: Marta Okafor\nDiagnosis: slow pulse\n", "a slow pulse", {"slow pulse"}),
