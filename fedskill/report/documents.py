@@ -62,8 +62,9 @@ def table_files(analyses: Sequence[Analysis]) -> dict[str, str]:
 
 def csv_files(analyses: Sequence[Analysis]) -> dict[str, str]:
     files = {}
-    for name, copies in ({name: [] for name in FIXED_COLUMNS} | _by_name(analyses)).items():
-        rows = [row for analysis, table in copies for row in tidy(table, analysis.pool)]
+    copies = _by_name(analyses)
+    for name in dict.fromkeys([*FIXED_COLUMNS, *copies]):
+        rows = [row for analysis, table in copies.get(name, ()) for row in tidy(table, analysis.pool)]
         text = formats.csv(rows, FIXED_COLUMNS.get(name, "").split())
         if name in FIXED_COLUMNS:
             files[f"{AT_THE_TOP.get(name, name)}.csv"] = text

@@ -30,7 +30,7 @@ class Recorder(RendererBase):
     def draw_path(self, gc: Any, path: Any, transform: Any, rgbFace: Any = None) -> None:
         self.strokes.append((_copied(gc, self), False, (path, transform.frozen(), rgbFace)))
 
-    def draw_text(self, gc: Any, *what: Any, **how: Any) -> None:  # type: ignore[override]
+    def draw_text(self, gc: Any, *what: Any, **how: Any) -> None:
         self.strokes.append((_copied(gc, self), True, (*what, how)))
 
 
@@ -38,7 +38,7 @@ class Drawing(Artist):
     def __init__(self, figure: Figure, recorder: Recorder) -> None:
         super().__init__()
         figure.draw(recorder)
-        self._strokes, self._inches, self._outlines = recorder.strokes, figure.get_size_inches(), False
+        self._strokes, self._inches, self._outlines = recorder.strokes, tuple(figure.get_size_inches()), False
 
     def svg(self) -> str:
         return self._saved("svg", dict.fromkeys(("Creator", "Date", "Format", "Type"))).decode()
@@ -49,7 +49,8 @@ class Drawing(Artist):
 
     def png(self) -> bytes:
         size = (round(PNG_DPI * self._inches[0]), round(PNG_DPI * self._inches[1]))
-        renderer, packed = RendererAgg(*size, PNG_DPI), io.BytesIO()
+        renderer: Any = RendererAgg(*size, PNG_DPI)  # type: ignore[no-untyped-call]
+        packed = io.BytesIO()
         self._outlines = False
         self.draw(renderer)
         pixels = Image.frombuffer("RGBA", size, renderer.buffer_rgba().tobytes()).convert("RGB")

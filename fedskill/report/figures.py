@@ -59,7 +59,8 @@ def _trade_off(analysis: Analysis) -> Picture | None:
     leaks = {arm_of(row): row for row in measured if row["corpus"] == corpus}
     points: list[tuple[Arm, Row, Row | None]] = []
     for rate in (row for row in analysis.tables["success"].rows if row["tasks"]):
-        arm = arm_of(rate)
+        if analysis.pool.pools_data(arm := arm_of(rate)):
+            continue
         if corpus == "patch" and _sends_nothing(analysis, arm, leaks.get(arm)):
             points.append((arm, rate, None))
         elif arm in leaks and leaks[arm]["entities"]:
@@ -178,7 +179,7 @@ def _grid(analysis: Analysis, grid: str, field: str, rows: Sequence[Row]) -> Pic
         for place, (title, own) in enumerate(lines.items()):
             aside = 0.3 * ((place + 0.5) / len(lines) - 0.5)
             x = [values.index(varied[row["setting"]][field]) + aside for row in own]
-            look = series(place) | {"linestyle": "dashed" if own[0]["phase"] == "exam" else "solid"}
+            look: Row = series(place) | {"linestyle": "dashed" if own[0]["phase"] == "exam" else "solid"}
             axes.plot(x, [row["gain_points"] for row in own], **look, markersize=6, label=label(title))
             for at, row in zip(x, own, strict=True):
                 if row["ci_low"] is not None:

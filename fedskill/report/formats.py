@@ -83,7 +83,10 @@ def csv(rows: Sequence[Row], first: Sequence[str] = ()) -> str:
     """The columns in `first` lead, and stand even where there is no row. Unknown is an empty field."""
     columns = list(dict.fromkeys([*first, *(column for row in rows for column in row)]))
     text = io.StringIO()
-    lines = (columns, *([row.get(column) for column in columns] for row in rows))
+    lines: tuple[Sequence[object], ...] = (
+        columns,
+        *([row.get(column) for column in columns] for row in rows),
+    )
     writer(text, lineterminator="\n").writerows(map(_field, line) for line in lines)
     return text.getvalue()
 

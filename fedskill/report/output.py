@@ -17,7 +17,7 @@ LISTING = ".report-files"
 def render(analyses: Sequence[Analysis]) -> dict[str, bytes]:
     texts = {"report.md": documents.markdown(analyses), **documents.table_files(analyses)}
     pictures = [figures.draw_all(analysis) for analysis in analyses]
-    files = {}
+    files: dict[str, bytes] = {}
     for analysis, own in zip(analyses, pictures, strict=True):
         for name, picture in ((analysis.prefix + name, picture) for name, picture in own.items()):
             texts[f"figures/{name}.svg"] = picture.svg

@@ -114,6 +114,10 @@ class Pool:
     def federates(self, arm: Arm) -> bool:
         return any(record.syncs for record in self.arms[arm])
 
+    def pools_data(self, arm: Arm) -> bool:
+        """Its clients have no server, and yet neither learn alone nor keep anything to themselves."""
+        return arm.setting.partition("__")[0] == "pooled"
+
     def baseline(self, arm: Arm) -> str:
         return self.arms[arm][0].baseline
 

@@ -119,6 +119,18 @@ def test_a_grids_fields_are_columns_and_each_has_its_figure(tmp_path):
     assert "clients 10, rounds" in drawn["grid_mine_seed"].svg
 
 
+def test_pooled_data_is_neither_private_nor_learning_alone(tmp_path):
+    ceiling = {"ceiling": {"no_skills": False, "alone": False, "together": True}}
+    cells = [
+        cell(name, "f", "10", trial=ceiling, audit=audit(4, 1, sent=False))
+        for name in ("self_evolve", "pooled")
+    ]
+    run = save(tmp_path, [*cells, cell("hetero_cc", "f", "11", trial=ceiling, audit=audit(4, 1), syncs=SYNC)])
+    contrasts = load(run, [("hetero_cc", "pooled")]).contrasts.query("setting == 'hetero_cc'")
+    assert contrasts.set_index("baseline").attainable_points.dropna().to_dict() == {"self_evolve": 100}
+    assert figures.draw_all(analyses(run)[0])["privacy_reward"].caption.endswith("Not measured: pooled.")
+
+
 def test_absent_clients_and_a_newcomer_with_only_an_exam(tmp_path):
     def sparse(setting, rewards, **fields):
         record = cell(setting, "f", {ANA: "101", BEN: ""}, exam=exam(BEN, *rewards), **fields)

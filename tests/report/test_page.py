@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 
 import pytest
 from pypdf import PdfReader
@@ -57,7 +58,7 @@ def paper_report(tmp_path_factory):
 
 
 def squeezed(text):
-    return re.sub(r"[\s\x00]", "", text).replace("ﬁ", "fi").replace("ﬂ", "fl").replace("ﬀ", "ff")
+    return re.sub(r"[\s\x00]", "", unicodedata.normalize("NFKC", text))
 
 
 @pytest.mark.parametrize("folder", ["small_report", "wide_report"])

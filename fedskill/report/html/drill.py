@@ -49,7 +49,8 @@ def _payload(record: CellRecord, detail: CellDetail | None, abridged: bool) -> M
     def places(*own: str) -> list[int]:
         return [texts.setdefault(text, len(texts)) for text in own]
 
-    kept = detail.rounds if detail and not abridged else ()
+    stored = detail.rounds if detail else ()
+    kept = () if abridged else stored
     rounds = [found.model_dump(exclude_defaults=True) for found in kept]
     for client in (client for found in rounds for client in found.get("clients", ())):
         for name in DIFFS:
@@ -76,7 +77,7 @@ def _payload(record: CellRecord, detail: CellDetail | None, abridged: bool) -> M
         "family": record.cell.family,
         "abridged": abridged,
         "guarded": any(trial.guard_replaced for trial in record.trials),
-        "libraries": any(own.library is not None for found in kept for own in found.clients),
+        "libraries": any(own.library is not None for found in stored for own in found.clients),
         "knowledge": [{name: row[name] for name in KNOWLEDGE} for row in known],
         "incidents": incidents,
         "remarks": _remarks(record, detail, abridged),

@@ -113,7 +113,8 @@ function roundView(cell, client, round) {
 
 function libraryView(cell, client, round) {
   const heading = make("h3", {}, `The library of ${client} after round ${round}`);
-  if (!cell.libraries) return [heading, caption("This cell's libraries are not in the page. For a run of an earlier version, audit it again.")];
+  if (cell.abridged) return [heading, caption("This cell is abridged in the page.")];
+  if (!cell.libraries) return [heading, caption("This cell's libraries are not stored. For a run of an earlier version, audit it again.")];
   const files = new Map();
   for (const detail of cell.rounds.filter((found) => found.round <= round)) {
     for (const [path, places] of detail.clients?.find((found) => found.client === client)?.library ?? []) {

@@ -88,7 +88,7 @@ def exam_caveats(rows: Sequence[Row]) -> list[str]:
 
 def _row(pool: Pool, arm: Arm, other: str, phase: str, pairs: Sequence[Pair]) -> Row:
     found, ceiling = gain(pairs), _ceiling([one for one in pairs if one.scored])
-    learns_alone = all(
+    learns_alone = not pool.pools_data(pool.partner(arm, other)) and all(
         r.has_evolver and not (r.syncs or r.primed) for r in pool.arms[pool.partner(arm, other)]
     )
     attainable = None

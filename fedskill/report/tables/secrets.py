@@ -43,7 +43,7 @@ def defences(pool: Pool) -> Table:
     for arm, records in pool.exam.arms.items():
         rules = [rule for trial in trials_of(records) for rule in trial.rules if rule.scope == "secret"]
         found = headline(table, arm) or {}
-        if rules or found:
+        if (rules or found) and not pool.pools_data(arm):
             rows.append(
                 {
                     **arm._asdict(),
