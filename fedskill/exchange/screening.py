@@ -65,7 +65,7 @@ class Screen:
                 disk.write(Path(path), file.data)
             report = audit(
                 [*self.private, *self.sessions] or [nothing],
-                [*map(Path, by_skill(own)), Path(_SUMMARY)],
+                [*map(Path, by_skill(own)), *[Path(_SUMMARY)] * bool(draft.summary or not own)],
                 self.public,
                 self.detector,
                 encoding=self.encoding,
@@ -73,7 +73,7 @@ class Screen:
                 jobs=1 if self.detector.arguments[0] else inventory.cores(),
                 cache=self.cache,
                 skip=self.skip,
-                progress=tell,
+                progress=tell if self.private else lambda _: tell("searching a share"),
             )
         met = {*(str(file.path) for file in report.outgoing), *(path for path, _ in report.unreadable)}
         leaks = (leak for leak in report.leaks if not _is_in_a_known_name(leak, draft.base, report))

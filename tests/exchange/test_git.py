@@ -100,7 +100,10 @@ def test_three_clones_go_through_two_rounds(world, shell):
 @pytest.mark.heavy
 def test_the_tutorial_and_the_workflow_run_as_they_are_written(world, shell):
     (empty := world.folder / "empty").mkdir()
-    told = shell("\n".join(re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)), empty)
+    commands = re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)
+    told = shell("\n".join(["export PYTHONPROFILEIMPORTTIME=1; exec 2>../imports", *commands]), empty)
+    imported = (world.folder / "imports").read_text()
+    assert "presidio" in imported and "litellm" not in imported
     assert (
         told.endswith("as happened with [PERSON].\n") and "south: up to date" in told and "Okafor" not in told
     )
