@@ -11,7 +11,7 @@ from presidio_analyzer.nlp_engine.no_op_nlp_engine import NoOpNlpEngine
 from presidio_analyzer.predefined_recognizers import CreditCardRecognizer, IbanRecognizer, IpRecognizer
 
 from privacy.detection import patterns, trained
-from privacy.detection.patterns import Rule, credentials
+from privacy.detection.patterns import Rule, credentials, names
 from privacy.detection.screening import Screen
 from privacy.values import Entity, ScanFailed
 
@@ -74,6 +74,14 @@ class RuleRecogniser(_Recogniser):
                         yield from ((rule.type, *span, rule.score, rule.id) for span in rule.locate(match))
                     elif match[group] and rule.check(match[group]):
                         yield rule.type, match.start(group), match.end(group), rule.score, rule.id
+
+
+class NameRecogniser(RuleRecogniser):
+    """The rules for people and firms alone."""
+
+    def __init__(self, types: Iterable[str], timeout: float) -> None:
+        wanted = set(types)
+        super().__init__((rule for rule in names.RULES if rule.type in wanted), timeout)
 
 
 class TrainedRecogniser(_Recogniser):

@@ -217,3 +217,11 @@ def two_words(match: Match) -> Spans:
     pair, span = [match[1], match[2]], (match.start(1), match.end(2))
     if all(map(_is_namelike, pair)) and _is_person(pair) and not all(map(lexicon.is_place, pair)):
         yield from [span] * (not is_public(match.string, *span))
+
+
+def find(text: str, timeout: float) -> Iterator[tuple[str, int, int, float]]:
+    """The type, span and score of each name."""
+    # The engine's rules import this module.
+    from privacy.detection.engine import NameRecogniser
+
+    return (span[:4] for span in NameRecogniser(("person", "organisation"), timeout).spans(text))

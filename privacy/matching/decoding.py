@@ -13,6 +13,9 @@ from functools import lru_cache
 
 Piece = tuple[int, int, str]
 
+REACH = 100
+"""No judgement of a match looks further from it than this."""
+
 _BLANK = r"(?:\s|\\\r?\n|(?<=\s)(?:#|//)[^\n]{0,120}\n){0,80}+"
 _JOINER = r"(?:[+.&,]|\|\||\.\.|\.concat\(|;?\s*(?:(?:const|let|var) )?\$?\w{1,40} ?[+.]?=)"
 SPLICE = rf"""["'`]{_BLANK}(?:{_JOINER}{_BLANK})?[rfbu]?["'`]"""
@@ -66,6 +69,11 @@ class View:
         start, end, replacement = self._pieces[number]
         beyond = index - self._starts[number] - len(replacement)
         return (start, end) if beyond < 0 else (end + beyond, end + beyond + 1)
+
+    def is_changed_near(self, start: int, end: int) -> bool:
+        """Whether a replaced piece lies within `REACH` characters of `text[start:end]`."""
+        last = bisect_right(self._starts, end + REACH) - 1
+        return last >= 0 and self._starts[last] + len(self._pieces[last][2]) >= start - REACH
 
     def span(self, start: int, end: int) -> tuple[int, int]:
         """The stretch of the source that `text[start:end]` came from, widened to whole pieces."""

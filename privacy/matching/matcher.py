@@ -114,10 +114,11 @@ class Matcher:
                 listed = self._besides_surnames[key]
         yield from filter(None, (judge(entity, key, form, text, start, end) for entity, form in listed))
 
-    def _plain(self, text: str) -> Iterator[Hit]:
+    def _plain(self, text: str, view: View | None = None) -> Iterator[Hit]:
+        """Where a `view` is as its source was, all has been judged already."""
         skeleton = Skeleton(text)
         for key, end in self._occurring_keys(skeleton.text):
-            if span := skeleton.span(end - len(key), end):
+            if (span := skeleton.span(end - len(key), end)) and (not view or view.is_changed_near(*span)):
                 yield from self._judged(key, text, *span)
         for start, end, days in dates.find(text) if self._days else ():
             yield from (
@@ -128,8 +129,8 @@ class Matcher:
             while (start := text.find(entity.value, start + len(entity.value))) >= 0:
                 yield Hit(entity, "exact", start, start + len(entity.value))
 
-    def _layered(self, text: str, layers: int) -> Iterator[Hit]:
-        yield from self._plain(text)
+    def _layered(self, text: str, layers: int, made_by: View | None = None) -> Iterator[Hit]:
+        yield from self._plain(text, made_by)
         if (narrowed := narrow(text)) is not text:
             for hit in self._plain(narrowed):
                 yield replace(hit, kind="normalised") if hit.kind == "exact" else hit
@@ -141,7 +142,7 @@ class Matcher:
         if not views or layers == LAYERS:
             views.append(decoded(text))
         for view in views:
-            for hit in self._layered(view.text, layers - 1) if view.changed else ():
+            for hit in self._layered(view.text, layers - 1, view) if view.changed else ():
                 start, end = view.span(hit.start, hit.end)
                 untouched = text[start:end] == view.text[hit.start : hit.end]
                 yield Hit(hit.entity, hit.kind if untouched else "encoded", start, end)

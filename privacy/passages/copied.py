@@ -22,7 +22,7 @@ _GAP = 3
 """So many words may differ inside a passage, as where a name was taken out."""
 _QUOTED_GAP = 40
 _LEAD = 200
-"""How far from a quotation's start its file may be named, in characters."""
+"""How far from a quotation its file may be named, in characters."""
 _PATH = re.compile(r"[\w.-]+(?:/[\w.-]+)*")
 _SKILL = re.compile(r"""(?m)(?:^|^- |\bname: ?["']?|<name>|skills/)([\w.-]+)(?=["':<]|\s*$)""")
 _FRONT_MATTER = re.compile(r"(?s)\ufeff?---.*?\n---")
@@ -104,9 +104,9 @@ class Copies:
     def _files(self, text: str) -> list[_File]:
         return [file for name in self._named.keys() & _names(text) for file in self._named[name]]
 
-    def _shown(self, text: str, start: int, held: set[int]) -> Iterator[frozenset[int]]:
+    def _shown(self, text: str, start: int, end: int, held: set[int]) -> Iterator[frozenset[int]]:
         """A user may name a skill and then dictate to it, so a name beside a text is not enough."""
-        for file in self._files(text[max(0, start - _LEAD) : start + _LEAD]):
+        for file in self._files(text[max(0, start - _LEAD) : end + _LEAD]):
             yield file.shingles if 2 * len(file.shingles & held) > len(file.shingles) else file.front_matter
 
     def _read(self, one: Text, own: set[int]) -> Text:
@@ -117,7 +117,7 @@ class Copies:
         quotations = []
         for stretch in _runs(compress(count(), map(self._sought.__contains__, shingles)), _QUOTED_GAP):
             held = {shingles[n] for n in stretch}
-            quoted = [*asked, *self._shown(text, spans[stretch[0]][0], held)]
+            quoted = [*asked, *self._shown(text, *_extent(stretch, spans), held)]
             fresh = held.difference(*(held & some for some in quoted))
             for run in _runs((n for n in stretch if shingles[n] not in fresh), _QUOTED_GAP):
                 quotations += [_extent(run, spans)] * (len(run) > SHORTEST - _SHINGLE)

@@ -228,3 +228,9 @@ def test_a_trained_pipeline_adds_names_in_prose(detector):
     assert found(detector, text) == {}
     assert found(Detector(pipeline), text) == {"Jennifer": "person"}
     assert Detector(pipeline).name != detector.name
+
+
+def test_names_alone():
+    from privacy.detection import names
+
+    assert set(names.find("we paid Marta Okafor for WO-6137", 20)) == {("person", 8, 20, 0.55)}

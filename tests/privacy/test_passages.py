@@ -104,3 +104,11 @@ def test_outermost_hits():
     hits = Matcher([mail, name]).find(f"{mail.value} or {name.value}")
     assert [hit.entity for hit in hits] == [mail, name, name, mail]
     assert [(hit.entity, hit.start) for hit in outermost(hits)] == [(mail, 0), (name, 32)]
+
+
+def test_skills_that_a_log_lists_in_a_row_are_no_passages():
+    about = {"long": "It sorts the open invoices by their age and drafts a reminder. " * 5, "plan": SAID}
+    skills = [Document(f"{name}/SKILL.md", f"---\ndescription: {text}\n---") for name, text in about.items()]
+    listing = "\n".join(f"- {name}: {text}" for name, text in about.items())
+    for told, count in (listing, 0), (listing.replace("- plan:", "Also,"), 1):
+        assert len(copied([Document("log", log({"source": "user", "message": told}))], skills)) == count
