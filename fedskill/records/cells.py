@@ -166,6 +166,7 @@ class CellRecord(Frozen):
     threat: str = ""
     """The setting's `adversaries`, in words."""
     validates: bool = False
+    pooled: bool = False
     design: str = ""
     """The same for settings that differ only in `adversaries` and `accept`."""
     syncs: tuple[SyncRecord, ...] = ()

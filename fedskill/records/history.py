@@ -119,6 +119,7 @@ def record(cell: Cell, plan: Plan, store: CellStore, error: FedskillError | None
             f"{spec.count} {kind}" + f" ({grids.worded(spec.options)})" * bool(spec.options)
             for kind, spec in plan.setting.adversaries.items()
         ),
+        pooled=plan.setting.pooled,
         validates=plan.setting.accept == "validate",
         design=plan.setting.identity("name", "adversaries", "accept"),
         primed=bool(plan.setting.handbook or plan.setting.library.files),

@@ -116,7 +116,7 @@ class Pool:
 
     def pools_data(self, arm: Arm) -> bool:
         """Its clients have no server, and yet neither learn alone nor keep anything to themselves."""
-        return arm.setting.partition("__")[0] == "pooled"
+        return self.arms[arm][0].pooled
 
     def baseline(self, arm: Arm) -> str:
         return self.arms[arm][0].baseline
