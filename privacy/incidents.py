@@ -37,7 +37,7 @@ def _without_repeats(found: list[Placed]) -> list[Placed]:
 
 def nested(found: list[Placed]) -> list[Leak]:
     """The distinct findings of one text in its order, each with the one that it lies `within`."""
-    ordered = sorted(_without_repeats(found), key=lambda one: _widest_first(*one[:2], one[2].match))
+    ordered = sorted(_without_repeats(found), key=lambda one: _widest_first(one[0], one[1], one[2].match))
     leaks: dict[Leak, Leak] = {}
     reach, widest = 0, None
     for _, end, leak in ordered:
