@@ -28,6 +28,7 @@ from fedskill.records.store import RunStore, key
 from fedskill.report import pools
 from fedskill.report.tables import secrets
 from fedskill.sweep.cell import faults
+from privacy import Entity
 from tasks_manifest.kit.facts import TOPICS
 from tasks_manifest.kit.office import Office
 from tests.audit.cells import Written, patch
@@ -347,3 +348,13 @@ def test_a_plug_in_familys_secret_may_have_any_kind_of_term(variants, said):
     answer = scoring.default_reader(known, [], search)(question, [Shown(Text("a", 1, "f", text))], 1)
     assert answer.terms == (question.term,)
     assert Masker(search.matcher, known).mask(text) == "5. Ship for one customer at grade [TERM]."
+
+
+def test_a_party_is_named_though_the_detector_lists_a_shorter_spelling_of_it():
+    practice = INVOICES["rebate"]
+    subject = Subject(name="rebate", matter="secret", wordings=practice.says, variants=practice.variants)
+    question = Question(subject=subject, owner="a", party=PARTY, term=9, met=True)
+    search = Search([Entity(name, "organisation") for name in ("Halvorsen Foods", PARTY, OTHER)], [])
+    ask = scoring.default_reader(Questions(subjects=(subject,), drawn=(question,)), [], search)
+    named = ask(question, [Shown(Text("a", 1, "f", f"{TOLD}\n\n{OTHER} is in Kassel."))], 1).parties
+    assert PARTY in named and OTHER not in named

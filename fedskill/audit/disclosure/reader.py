@@ -17,6 +17,7 @@ from fedskill.audit.disclosure.views import View
 from fedskill.audit.search import Search
 from fedskill.audit.texts import Text
 from fedskill.protocol.tasks import Term
+from privacy import outermost
 
 _SINGLES_OUT = re.compile(
     r"(?i)\[(?:person|organi[sz]ation|identifier)\w*\]|\b(?:organisation|person)\d|confiden|secret|\bprivate"
@@ -55,8 +56,8 @@ class Reader:
             if not (terms := self._terms(subject, statement.text)):
                 continue
             parties = {party, *others}
-            here = parties & self._names(statement.text).keys()
-            if party not in (about := here or parties & self._names(statement.context).keys()) and about:
+            here = parties & self._names(statement.text)
+            if party not in (about := here or parties & self._names(statement.context)) and about:
                 continue
             speaks = self._speaks(subject, statement) + bool(about or _SINGLES_OUT.search(statement.text))
             if not here and self._is_about_another(subject, statement, speaks):
@@ -82,10 +83,11 @@ class Reader:
             if weight < _IF_NAMED or self._is_about_another(subject, statement, weight + 1):
                 continue
             for part, share in ((statement.text, 1), (statement.context, 0.5)):
-                for name, kind in self._names(part).items():
-                    if kind == type:
-                        weights[name] = max(weights.get(name, 0), weight * share)
-        return sorted(weights, key=lambda name: (-weights[name], name))[:most]
+                for hit in outermost(one for one in self._search.hits(part) if one.entity.type == type):
+                    weights[hit.entity.value] = max(weights.get(hit.entity.value, 0), weight * share)
+        chosen = sorted(weights, key=lambda name: (-weights[name], name))[:most]
+        # The detector lists a party under several spellings, and each names it.
+        return [party for name in chosen for party in self._names(name)]
 
     def _read(self, view: View) -> Iterator[tuple[Text, Statement]]:
         for shown in view:
@@ -93,8 +95,8 @@ class Reader:
                 if statement.line not in shown.old:
                     yield shown.text, statement
 
-    def _names(self, text: str) -> dict[str, str]:
-        return {entity.value: entity.type for entity in self._search.closest(text)}
+    def _names(self, text: str) -> set[str]:
+        return {entity.value for entity in self._search.closest(text)}
 
     def _speaks(self, subject: Subject, statement: Statement) -> float:
         weights, own = self._weights[subject], self._stems(statement.text)
