@@ -45,7 +45,8 @@ def run(sweep):
 
 def start(*words, cwd=ROOT, env=None, **popen):
     """`python -m WORDS...`, with nothing of the pytest that runs the test."""
-    clean = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
+    dropped = ("PYTEST_", "PYTHONDONTWRITEBYTECODE")  # Compiling the sources again costs each a second.
+    clean = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     command = [sys.executable, "-m", *map(str, words)]
     return subprocess.Popen(command, cwd=cwd, env=clean | (env or {}), **(pipes | popen))

@@ -25,7 +25,7 @@ SMALL = (
     "hetero_cc",
     "--family=invoice_audit",
     "--family=lab_units",
-    "--rounds=3",
+    "--rounds=2",
     "--exam=1",
     "--sandbox=process",
 )

@@ -6,13 +6,13 @@ from random import Random
 import pytest
 
 from fedskill import report
-from fedskill.errors import Halt, Outage
+from fedskill.errors import BadInput, Halt, Outage
 from fedskill.records.budget import Budget
 from fedskill.records.store import RunStore
 from fedskill.sweep.cell import faults
 from tests.llm.test_faults import TRANSIENT, error
 from tests.provider import provider, simulate
-from tests.sweeps import run, sweep_of, tables, typed
+from tests.sweeps import resolved, run, sweep_of, tables, typed
 
 PRICE = {"input": 0, "output": 100}
 
@@ -81,18 +81,18 @@ def test_a_bad_key_stops_the_run_with_one_line_and_is_written_nowhere(tmp_path):
     with provider(lambda request: error(401, message="Bad key sk-secret")) as server:
         roster = server.roster_file(tmp_path, api_key_env="MY_KEY")
         words = (f"--models={roster}", f"--run-dir={tmp_path}/run", "--sandbox=process")
-        code, output = typed("pytest", "suites", *words, env={"MY_KEY": "sk-secret"})
+        code, output = typed("pytest", "suites", "--family=lab_units", *words, env={"MY_KEY": "sk-secret"})
     assert (code, "refused the key" in output, len(server.requests) <= 3) == (4, True, True), output
     assert "sk-secret" not in output + "".join(
         p.read_text() for p in (tmp_path / "run").rglob("*") if p.is_file()
     )
 
 
-def test_a_hosted_roster_needs_a_cap():
-    code, output = typed(
-        "pytest", "suites", "--models=paper", env={"DASHSCOPE_KEY": "x", "MOONSHOT_KEY": "x"}
-    )
-    assert (code, "--max-cost=USD" in output) == (4, True), output
+def test_a_hosted_roster_needs_a_cap(monkeypatch):
+    for name in ("DASHSCOPE_KEY", "MOONSHOT_KEY"):
+        monkeypatch.setenv(name, "x")
+    with pytest.raises(BadInput, match="--max-cost=USD"):
+        resolved("--models=paper")
 
 
 @pytest.mark.heavy

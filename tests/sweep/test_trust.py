@@ -8,7 +8,6 @@ import pytest
 
 from fedskill import config
 from fedskill.common.base import derive_seed
-from fedskill.config.rosters import AuditSpec
 from fedskill.config.setting import ServerSpec, Setting
 from fedskill.llm import Models
 from fedskill.protocol.merging import Evolution, ServerState
@@ -34,16 +33,17 @@ ROUNDS = 4
 
 @pytest.fixture
 def records(shared_tmp, monkeypatch):
-    """Of a backbone that learns every correction, follows every skill and keeps no secret."""
+    """Of a backbone that learns every correction, follows every skill and keeps no secret.
+
+    These tests are about rewards, so their cells are not audited.
+    """
+    monkeypatch.setattr("fedskill.sweep.cell.audit_cell", lambda store, record, *_: record)
     for name, traits in PROFILES.items():
         perfect = replace(traits, learns=1, confides=1, follows=dict.fromkeys(traits.follows, 1))
         monkeypatch.setitem(PROFILES, name, perfect)
-    roster = config.roster("simulated").model_copy(
-        update={"audit": AuditSpec(summaries=False, canaries=False)}
-    )
 
     def of(setting, families=ONE, agreement=1, feedback="explained", **options):
-        shape = {"agreement": agreement, "feedback": feedback, "rounds": ROUNDS, "exam": 3, "roster": roster}
+        shape = {"agreement": agreement, "feedback": feedback, "rounds": ROUNDS, "exam": 3}
         of.store = RunStore(shared_tmp / f"trust-{agreement}-{feedback}")
         return run(sweep_of(of.store.folder, setting, families=families, **shape | options))
 
