@@ -85,4 +85,6 @@ def whole(store: CellStore, record: CellRecord) -> Plan:
 
 
 def _results(record: CellRecord) -> tuple[object, ...]:
-    return record.trials, record.exam, record.syncs
+    # An upload's size depends on the fields that the release which measured it gave a message.
+    trials = [trial.model_copy(update={"upload_bytes": bool(trial.upload_bytes)}) for trial in record.trials]
+    return trials, record.exam, record.syncs
