@@ -59,7 +59,7 @@ def update(
 
     client = Annotated[str, WithJsonSchema({"enum": list(state.clients)})]
     entry = create_model("Entry", __base__=Entry, client=(client, ...))
-    form = create_model("SharedMemory", __base__=SharedMemory, matrix=(list[entry], ...))
+    form: type[SharedMemory] = create_model("SharedMemory", __base__=SharedMemory, matrix=(list[entry], ...))
     if brief.is_needed(model):
         fields: dict[str, object] = {
             "kind": brief.PHRASE,

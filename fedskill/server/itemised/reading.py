@@ -93,7 +93,7 @@ def by_model(ledger: Ledger, offers: dict[str, Offer], model: Model, turns: int)
 
     passage = Annotated[str, WithJsonSchema({"enum": list(offers)})]
     found = create_model("Found", __base__=Found, passages=(list[passage], ...))
-    form = create_model("Lessons", __base__=Lessons, lessons=(list[found], ...))
+    form: type[Lessons] = create_model("Lessons", __base__=Lessons, lessons=(list[found], ...))
     if brief.is_needed(model):
         ids = {"enum": [*ledger.lessons, *(f"N{number}" for number in range(1, len(offers) + 1))]}
         fields = {
