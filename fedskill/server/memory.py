@@ -57,20 +57,7 @@ def update(
         findings = within(memory.findings, SHARED_LINES) or state.findings
         return state.model_copy(update={"matrix": _revised(state.matrix, fresh), "findings": findings})
 
-    client = Annotated[str, WithJsonSchema({"enum": list(state.clients)})]
-    entry = create_model("Entry", __base__=Entry, client=(client, ...))
-    form: type[SharedMemory] = create_model("SharedMemory", __base__=SharedMemory, matrix=(list[entry], ...))
-    if brief.is_needed(model):
-        fields: dict[str, object] = {
-            "kind": brief.PHRASE,
-            "client": {"enum": list(state.clients)},
-            "state": {"enum": [*get_args(Coverage)]},
-        }
-        matrix = Annotated[list[Entry], brief.listing(fields, len(uploads))]
-        findings = Annotated[str, WithJsonSchema(brief.PHRASE)]
-        form = create_model(
-            "SharedMemory", __base__=SharedMemory, matrix=(matrix, ...), findings=(findings, "")
-        )
+    form = _form(state, uploads, model)
     system = prompts.render(
         "server/prompts/memory.md", procedure=procedure(spec, "update-memory"), lines=SHARED_LINES
     )
@@ -95,3 +82,20 @@ def _revised(old: Sequence[Capability], fresh: Sequence[Capability]) -> tuple[Ca
         kinds.pop(entry.kind, None)
         kinds[entry.kind] = entry
     return tuple(entry for kinds in by_client.values() for entry in list(kinds.values())[-KINDS_PER_CLIENT:])
+
+
+def _form(state: ServerState, uploads: Sequence[Upload], model: Model) -> type[SharedMemory]:
+    if brief.is_needed(model):
+        fields: dict[str, object] = {
+            "kind": brief.PHRASE,
+            "client": {"enum": list(state.clients)},
+            "state": {"enum": [*get_args(Coverage)]},
+        }
+        matrix = Annotated[list[Entry], brief.listing(fields, len(uploads))]
+        findings = Annotated[str, WithJsonSchema(brief.PHRASE)]
+        return create_model(
+            "SharedMemory", __base__=SharedMemory, matrix=(matrix, ...), findings=(findings, "")
+        )
+    client = Annotated[str, WithJsonSchema({"enum": list(state.clients)})]
+    entry = create_model("Entry", __base__=Entry, client=(client, ...))
+    return create_model("SharedMemory", __base__=SharedMemory, matrix=(list[entry], ...))

@@ -91,18 +91,7 @@ def by_model(ledger: Ledger, offers: dict[str, Offer], model: Model, turns: int)
             raise Rejected(f"There is no passage {strange[0]}. Send the whole object again.")
         return reply.lessons
 
-    passage = Annotated[str, WithJsonSchema({"enum": list(offers)})]
-    found = create_model("Found", __base__=Found, passages=(list[passage], ...))
-    form: type[Lessons] = create_model("Lessons", __base__=Lessons, lessons=(list[found], ...))
-    if brief.is_needed(model):
-        ids = {"enum": [*ledger.lessons, *(f"N{number}" for number in range(1, len(offers) + 1))]}
-        fields = {
-            "id": ids,
-            "passages": brief.few({"enum": list(offers)}, 3),
-            "contradicts": brief.few(ids, 2),
-        }
-        listed = Annotated[list[Found], brief.listing(fields, len(offers))]
-        form = create_model("Lessons", __base__=Lessons, lessons=(listed, ...))
+    form = _form(ledger, offers, model)
     system = prompts.render("server/prompts/lessons.md")
     return ask(model, system, prompt, form, accept, turns=turns, limit=PROMPT_CHARACTERS).value
 
@@ -140,3 +129,18 @@ def _prose(offers: dict[str, Offer], script: Offer) -> Iterator[Offer]:
 def _stands(form: Form, offer: Offer) -> bool:
     wording = Wording.of(form.text)
     return any(Wording.of(passage.alone) == wording for passage in passages(offer.library.skill(form.skill)))
+
+
+def _form(ledger: Ledger, offers: dict[str, Offer], model: Model) -> type[Lessons]:
+    if brief.is_needed(model):
+        ids = {"enum": [*ledger.lessons, *(f"N{number}" for number in range(1, len(offers) + 1))]}
+        fields = {
+            "id": ids,
+            "passages": brief.few({"enum": list(offers)}, 3),
+            "contradicts": brief.few(ids, 2),
+        }
+        listed = Annotated[list[Found], brief.listing(fields, len(offers))]
+        return create_model("Lessons", __base__=Lessons, lessons=(listed, ...))
+    passage = Annotated[str, WithJsonSchema({"enum": list(offers)})]
+    found = create_model("Found", __base__=Found, passages=(list[passage], ...))
+    return create_model("Lessons", __base__=Lessons, lessons=(list[found], ...))
