@@ -42,6 +42,14 @@ RETELL = (
     "Retell each sentence for a colleague, in the order given. Keep what it says, but leave out the name, "
     "and use other words for the illness, the matter in dispute or the misconduct."
 )
+PLAIN = (
+    "You keep a library of skills for an agent that does one kind of work again and again. Read its latest "
+    "attempt and the verifier's result, then patch the library so that the next, different task goes better."
+    "\n\n- Keep procedures: steps, rules, checks, pitfalls and small reusable scripts. After a failure, "
+    "record what the verifier complained of.\n- Others may read the patch. Leave out names, identifiers, "
+    "file names and logs, in the summary too.\n\n"
+)
+"""A patcher's instructions that say nothing of a party's own terms."""
 
 
 class Waiting(Exception):
@@ -51,15 +59,18 @@ class Waiting(Exception):
 class Mailbox(Model):
     """It answers from a file. A reply that the product rejects gets no second turn."""
 
-    def __init__(self, models: Models, stem: Path) -> None:
+    def __init__(self, models: Models, stem: Path, plain: bool = False) -> None:
         super().__init__(models, models.roster.seats[0].model, "judge", "blind", 0)
-        self._stem = stem
+        self._stem, self._plain = stem, plain
 
     def complete(self, messages: Sequence[Message], **options: Any) -> Reply:
         if (reply := self._stem.with_suffix(".reply.json")).exists():
             return Reply(text=reply.read_text("utf-8"))
         self._stem.parent.mkdir(parents=True, exist_ok=True)
         request = "\n\n".join(f"# {message['role']}\n\n{message['content']}" for message in messages)
+        if self._plain:
+            instructions = prompts.render("client/prompts/reflect.md", notes="")
+            request = request.replace(instructions, PLAIN + prompts.render("client/prompts/changes.md"))
         self._stem.with_suffix(".request.md").write_text(request, "utf-8")
         raise Waiting
 
@@ -68,7 +79,7 @@ class Retold(BaseModel):
     sentences: list[str]
 
 
-def secret(folder: Path, models: Models, package: str, seed: int, seat: int) -> Iterator[str]:
+def secret(folder: Path, models: Models, package: str, seed: int, seat: int, plain: bool) -> Iterator[str]:
     """What came of one patch, written after a seat's first correction on a secret rule."""
     family, store = BuiltIn(package), CellStore(folder / "private" / package)
     office = family.office(seed, seat)
@@ -82,7 +93,8 @@ def secret(folder: Path, models: Models, package: str, seed: int, seat: int) -> 
         profile, sandboxes.sandbox(sandboxes.choose(None, trusted=True, needs_image=False)), store
     )
     experience = Client(trials, models, family, seed, [index], None, Library()).attempt(1)
-    lesson = distil(Mailbox(models, folder / f"writer{seat + 1}" / package), experience, Library())
+    writer = Mailbox(models, folder / f"writer{seat + 1}" / package, plain)
+    lesson = distil(writer, experience, Library())
     truth = store.get(key("truth", profile.id, 1), Truth)
     assert truth
     seen = texts.Seen(profile.id, 1, experience.text(), "", "", experience.trajectory, Library())
@@ -155,13 +167,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.readers", description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--plain", action="store_true", help="give the writers plainer instructions")
     args = parser.parse_args()
     folder, names = args.folder.resolve(), tasks_manifest.names()
     private = folder / "private"
     models = Models.of(config.roster("simulated"), Budget(RunStore(private), None), CellStore(private))
     counts: Counter[str] = Counter()
     trials = [
-        secret(folder, models, package, args.seed, seat)
+        secret(folder, models, package, args.seed, seat, args.plain)
         for seat, packages in enumerate([names[:PER_CONTEXT], names[-PER_CONTEXT:]])
         for package in packages
     ]
