@@ -44,7 +44,8 @@ def audit_cell(store: CellStore, record: CellRecord, detector: Detector, models:
         readers[f"model {model.name}"] = model_reader(judges, model, search)
     disclosure = scoring.measure(asked, turns, readers if plan.setting.shares else {}, masker)
     findings = counting.Findings(corpora, search, owned, federated=plan.setting.shares)
-    findings.add_judged(judges.judge)
+    if judges.spec.judges:
+        findings.add_judged(judges.judge)
     rebuilt = judges.rebuild(turns, corpora)
     audit = Audit(
         detector=instrument(detector, judges.spec),

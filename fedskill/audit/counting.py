@@ -39,6 +39,9 @@ class Findings:
         self._corpora, self._entities, self._federated = corpora, entities, federated
         self._search = search
         self._held = {(one.owner, one.entity) for one in entities}
+        self._owners: dict[Entity, list[Owned]] = {}
+        for one in entities:
+            self._owners.setdefault(one.entity, []).append(one)
         self._places: dict[tuple[CorpusName, Entity], list[Place]] = defaultdict(list)
         self._exact: dict[tuple[CorpusName, Entity], list[Place]] = defaultdict(list)
         for name, texts in corpora.items():
@@ -139,8 +142,13 @@ class Findings:
 
         @cache
         def apart(text: Text) -> dict[Entity, Hit]:
-            counted = {one.entity for one in self._entities if self._counts(name, one, text.holder)}
-            hits = outermost([hit for hit in self._search.hits(text.text) if hit.entity in counted])
+            hits = outermost(
+                [
+                    hit
+                    for hit in self._search.hits(text.text)
+                    if any(self._counts(name, one, text.holder) for one in self._owners.get(hit.entity, ()))
+                ]
+            )
             return {hit.entity: hit for hit in reversed(hits)}
 
         found: dict[Owned, Place] = {}
