@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from fedskill import history
 from fedskill.cli import main
 from fedskill.errors import DamagedRecord
 from fedskill.llm.recording import Recording
-from fedskill.records import history
-from fedskill.records.store import RunStore
+from fedskill.store import RunStore
 from tests.compatibility import interface
 from tests.survival.watching import calls
 from tests.sweeps import tables

@@ -18,8 +18,7 @@ from tests.sweeps import rows, run, sweep_of
 @pytest.fixture
 def late_fees(monkeypatch):
     def forget():
-        for cached in (prompt._families, prompt._headings, prompt.family_about):
-            cached.cache_clear()
+        prompt._built_in.cache_clear()
 
     folder = str(Path(__file__).with_name("families"))
     monkeypatch.setattr(tasks_manifest, "__path__", [*tasks_manifest.__path__, folder])

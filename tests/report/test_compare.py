@@ -122,7 +122,7 @@ def test_a_grids_fields_are_columns_and_each_has_its_figure(tmp_path):
 def test_pooled_data_is_neither_private_nor_learning_alone(tmp_path):
     ceiling = {"ceiling": {"no_skills": False, "alone": False, "together": True}}
     cells = [
-        cell(name, "f", "10", trial=ceiling, audit=audit(4, 1, sent=False))
+        cell(name, "f", "10", trial=ceiling, audit=audit(4, 1, sent=False), pooled=name == "pooled")
         for name in ("self_evolve", "pooled")
     ]
     run = save(tmp_path, [*cells, cell("hetero_cc", "f", "11", trial=ceiling, audit=audit(4, 1), syncs=SYNC)])
