@@ -1,6 +1,7 @@
 """What adversaries did to the honest clients, and what validating updates saved and cost."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from statistics import median
 
 from fedskill.protocol.usage import Usage, total
@@ -122,7 +123,13 @@ def _variants(pool: Pool) -> dict[Variant, Arm]:
 
 
 def _compared(pool: Pool, arm: Arm | None, other: Arm | None) -> Gain | None:
-    return compare(pool.arms[arm], pool.arms[other]) if arm and other else None
+    return compare(pool.arms.get(arm, ()), pool.arms.get(other, ())) if arm and other else None
+
+
+def _in_all(pool: Pool, arms: Sequence[Arm]) -> Pool:
+    """A share of the harm is of the same families and seeds as the harm."""
+    shared = set.intersection(*({(r.cell.family, r.cell.seed) for r in pool.arms[arm]} for arm in arms))
+    return replace(pool, cells=tuple(r for r in pool.cells if (r.cell.family, r.cell.seed) in shared))
 
 
 def _gain(name: str, found: Gain | None) -> Row:
@@ -141,7 +148,8 @@ def _defences(pool: Pool, phase: str, part: Pool) -> Iterator[Row]:
             continue
         open_ = variants.get((evolver, design, kinds, False)) if kinds else None
         calm, wary = (variants.get((evolver, design, "", one)) for one in (False, True))
-        harmed, recovered = _compared(part, open_, calm), _compared(part, arm, open_)
+        common = _in_all(part, [one for one in (arm, open_, calm) if one])
+        harmed, recovered = _compared(common, open_, calm), _compared(common, arm, open_)
         is_clear = harmed and harmed.interval and harmed.interval[1] < 0
         yield {
             **arm._asdict(),
