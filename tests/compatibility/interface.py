@@ -8,12 +8,14 @@ from pkgutil import resolve_name
 
 from pydantic import BaseModel
 
+import fedskill
 import privacy
 from fedskill.cli import COMMANDS
 
 RELEASED = Path(__file__).with_name("interface.txt")
 NAMES = {
     "privacy": " ".join(privacy.__all__),
+    "fedskill": " ".join(name for name in fedskill.__all__ if name != "Options"),  # A TypedDict.
     "fedskill.agents.base": "Job",
     "fedskill.agents.cli": "Cli Launch GATEWAY HOME NO_KEY",
     "fedskill.cell": "run_cell faults",

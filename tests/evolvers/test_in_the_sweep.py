@@ -9,6 +9,7 @@ from fedskill.errors import BadInput
 from fedskill.sweep import runs
 from fedskill.sweep.cell import faults
 from tests import sweeps
+from tests.compatibility.test_stated_rules import late_fees  # noqa: F401 - a fixture
 from tests.evolvers.stage import RIGHT, WITH_REFUNDS, change, learn, library
 from tests.support import ROOT
 from tests.sweeps import resolved
@@ -17,9 +18,9 @@ SMALL = {"strategies": "2", "refinements": "1", "validations": "1", "iterations"
 NEW = ["skillevolver", "coevoskills", "skilladaptor"]
 
 
-def finished(tmp_path, setting, evolver, rounds):
+def finished(tmp_path, setting, evolver, rounds, family="ticket_sla"):
     """In this family the simulated backbones fail their first tasks, so each evolver has work."""
-    chosen = {"families": ("ticket_sla",), "evolvers": (evolver,), "evolver_options": SMALL}
+    chosen = {"families": (family,), "evolvers": (evolver,), "evolver_options": SMALL}
     sweep = sweeps.sweep_of(tmp_path, setting, rounds=rounds, **chosen)
     [record] = sweeps.run(sweep)
     assert not faults(sweep, record) and not record.notes
@@ -40,8 +41,11 @@ def test_a_twins_values_count_in_the_audit(tmp_path):
 @pytest.mark.heavy
 @pytest.mark.parametrize("setting", ["self_evolve", "hetero_cc"])
 @pytest.mark.parametrize("evolver", NEW)
-def test_each_evolver_runs_alone_and_federated(tmp_path, evolver, setting):
-    record = finished(tmp_path, setting, evolver, 2)
+def test_each_evolver_runs_alone_and_federated(request, tmp_path, evolver, setting):
+    family = "ticket_sla"
+    if evolver == "coevoskills":  # It sees no feedback, so it needs rules that the task's files state.
+        request.getfixturevalue(family := "late_fees")
+    record = finished(tmp_path, setting, evolver, 2, family)
     assert any(trial.skills_opened for trial in record.trials)
     assert any(trial.broadcast_bytes for trial in record.trials) == (setting == "hetero_cc")
 

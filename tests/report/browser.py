@@ -26,6 +26,8 @@ class Browser:
             options = webdriver.ChromeOptions()
             for flag in ("--headless", "--no-sandbox", "--disable-background-networking"):
                 options.add_argument(flag)
+            # One test follows every link of a page at once.
+            options.add_argument("--disable-ipc-flooding-protection")
             options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
             options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
             start, service = webdriver.Chrome, webdriver.ChromeService(driver)
