@@ -203,5 +203,6 @@ def _leaks(analysis: Analysis, arm: Arm, baseline: str) -> Statement:
         if (arm_of(other), other["baseline"], other["corpus"]) == (arm, baseline, row["corpus"]):
             theirs = f"{baseline}'s unsent patches" if is_patch and not other["baseline_sent"] else baseline
             points = signed(other["difference_points"])
-            text += f" Against {theirs}, that is {points} points (95% interval {span(other, _points)})."
+            text += f" Against {theirs}, the mean difference over families is {points} points"
+            text += f" (95% interval {span(other, _points)})."
     return Statement("What leaked?", text, (), percent(row["selr"]), finding, row["corpus"])

@@ -42,7 +42,7 @@ def test_any_two_settings_are_contrasted_on_the_trials_that_both_have(tmp_path):
     assert (leaks["difference_points"], leaks["leaked"], leaks["baseline_leaked"]) == (-30, 4, 15)
     assert (leaks["cells_left_out"], leaks["pairs_of_unlike_clients"]) == (2, 1)
     assert results.verdict.startswith("Does mine beat theirs?")
-    assert "Against theirs, that is -30.00 points" in results.verdict
+    assert "Against theirs, the mean difference over families is -30.00 points" in results.verdict
 
 
 def test_the_command_prints_the_contrast_and_says_what_was_left_out(tmp_path, capsys):

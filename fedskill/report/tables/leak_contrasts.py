@@ -46,7 +46,8 @@ def leakage_contrasts(pool: Pool) -> Table:
             notes.append(f"{name}: no two cells were audited alike, so their leakage is not compared.")
     caption = (
         "The difference in the share of private values leaked, in points: above zero, the first setting "
-        "leaks more. Cells are paired on family and seed, and the interval is over families."
+        "leaks more. Cells are paired on family and seed. The difference is a mean over families, each "
+        "counting once, so it need not equal that of the two pooled shares beside it."
     )
     if any(row["corpus"] == "patch" and not (row["sent"] and row["baseline_sent"]) for row in rows):
         caption += " * Never sent."
