@@ -86,7 +86,9 @@ def pose(level: int, rng: Random, planter: Planter, brief: Brief) -> Problem:
             offers.append(
                 offer := _offer(level, len(offers), roles[len(offers) % len(roles)], rng, planter, **fields)
             )
-            cases.append(Case(rule, offer.record["reference"], fields.get("agency", offer.record["name"])))
+            # Corrections to every line of a missing letter would be too long to be shown whole.
+            place = offer.record["reference"] + " letter" * (rule == "vetting")
+            cases.append(Case(rule, place, fields.get("agency", offer.record["name"])))
     rng.shuffle(offers)
     kinds = ("permanent", "temporary") if level in (6, 8) else ("template",)
     texts = {kind: documents.wording(level, company, signer.name, kind == "temporary") for kind in kinds}

@@ -56,16 +56,8 @@ _TWISTS = {
 }
 _COMPASS = ("North", "South", "East", "West")
 _DISTRICTS = (
-    "Alpine",
-    "Baltic",
-    "Capital",
-    "Coast",
-    "Delta",
-    "Forest",
-    "Harbour",
-    "Lakes",
-    "Plains",
-    "Valley",
+    *("Alpine", "Baltic", "Capital", "Coast", "Delta", "Forest", "Harbour", "Heath"),
+    *("Highlands", "Lakes", "Marsh", "Moors", "Plains", "Riviera", "Valley"),
 )
 """Each case has one to itself, so that its cells hold nothing else."""
 

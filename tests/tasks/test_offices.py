@@ -2,16 +2,18 @@
 
 import json
 from collections import Counter
+from itertools import combinations
 from statistics import fmean
 
 import pytest
 
 import tasks_manifest
 from benchmarks.ceilings import ceilings
+from fedskill.trial.tasks import proof
 from fedskill.trial.tasks.builtin import BuiltIn
 from fedskill.trial.verifier import launch, verify
-from tasks_manifest.kit import program
-from tasks_manifest.kit.office import Office
+from tasks_manifest.kit import program, review
+from tasks_manifest.kit.office import Assignment, Office
 from tasks_manifest.kit.practice import Practice
 from tests.sandboxes.machines import available
 
@@ -28,6 +30,24 @@ def test_three_clients_meet_every_rule_between_them_and_an_exam_covers_each_once
         assert len(secrets) == 2 and all(secrets < own < names for own in met) and set().union(*met) == names
         exams = [offices[0].exam(number) for number in range(offices[0].exam_size)]
         assert sorted(rule for exam in exams for rule in exam.exercised) == sorted(names)
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("name", tasks_manifest.names())
+def test_any_three_rules_fit_into_one_task(name):
+    """Three is the most that a task or an exam deals, and which three depends on the seed and the seat."""
+    family = tasks_manifest.family(name)
+    for number, three in enumerate(combinations(family.practices, 3)):
+        office = Office(family, str(number), number % 7)
+        task = Assignment("any", max(1 + number % 8, *(p.since for p in three)), tuple(p.name for p in three))
+        checks = review.checks(office, task, office.pose(task)[0], "explained")
+        assert {"review_1", "review_2", "review_3"} <= {check["name"] for check in checks}
+
+
+def test_the_corrections_for_a_missing_letter_are_short_enough_to_be_shown():
+    letters = BuiltIn("offer_letters")
+    assert "vetting" in letters.office(0, 76).task(8).exercised
+    assert proof.problems(letters, 7, 0, available("process"), seat=76) == []
 
 
 @pytest.mark.parametrize(("agreement", "shared"), [(0, 0), (0.5, 4), (0.75, 6), (1, 8)])
