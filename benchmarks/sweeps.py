@@ -125,12 +125,14 @@ def _sweep(folder: Path, *words: str, root: Path = ROOT) -> Timed:
 
 
 def _timed(folder: Path, *words: str, root: Path = ROOT) -> Timed:
-    began, peak = time.perf_counter(), 0
+    began, peak, last = time.perf_counter(), 0, 0
     command, env = [sys.executable, "-m", *words], os.environ | {"PYTHONPATH": str(root)}
     with subprocess.Popen(command, cwd=folder, env=env, stdout=subprocess.DEVNULL) as process:
         ended = os.pidfd_open(process.pid)
         while not select([ended], [], [], 2)[0]:
-            peak = max(peak, sum(_proportional_sizes(process.pid)))
+            # For an instant, a child that is being started reports all of its parent's memory as its own.
+            now = sum(_proportional_sizes(process.pid))
+            peak, last = max(peak, min(last, now)), now
         os.close(ended)
         _, status, used = os.wait4(process.pid, 0)
     if status:

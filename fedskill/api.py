@@ -9,6 +9,7 @@ from multiprocessing import get_context
 from os import PathLike
 from typing import TYPE_CHECKING, Any, NoReturn, TypedDict, Unpack
 
+from fedskill.common import memory
 from fedskill.errors import BadInput, FedskillError, Halt
 from fedskill.records import crashes
 from fedskill.records.cells import Cell
@@ -123,7 +124,9 @@ def _each(sweep: Sweep, cells: Sequence[Cell], workers: int) -> Iterator[list[st
 
 
 def _in_a_worker(sweep: str, cell: Cell) -> list[str]:
-    return _faults(Sweep.model_validate_json(sweep), cell)
+    found = _faults(Sweep.model_validate_json(sweep), cell)
+    memory.release()
+    return found
 
 
 def _faults(sweep: Sweep, cell: Cell) -> list[str]:

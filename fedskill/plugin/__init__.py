@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from fedskill import config as files
+from fedskill.common import memory
 from fedskill.errors import DamagedRecord, FedskillError, Halt
 from fedskill.llm.provider import NOISE
 from fedskill.plugin import hosts
@@ -92,6 +93,7 @@ def measure(request: pytest.FixtureRequest) -> Callable[[Cell], list[str]]:
         sweep = request.config.stash[SWEEP].selecting(item.params["cell"] for item in items if item)
         remote = request.config.stash.get(REMOTE, None)
         request.node.stash[STORE] = store = RunStore(sweep.run_dir).cell(cell)
+        request.addfinalizer(memory.release)
         stop: BaseException
         try:
             with remote.borrowed(cell) if remote else nullcontext(), crashes.contained(store):
