@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 
 from fedskill.errors import FedskillError
-from tests.llm.test_services import HELLO, anthropic, gemini, ollama
+from tests.clis.test_gateway import HELLO
+from tests.llm.routes import anthropic, gemini, ollama
 from tests.provider import Raw, provider, says
 from tests.support import ROOT, need
 

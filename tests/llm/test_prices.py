@@ -11,7 +11,7 @@ from fedskill.llm import access, reading
 from fedskill.llm import provider as calling
 from tests.clis.streams import Turn, stream
 from tests.clis.test_gateway import HELLO, gateway
-from tests.llm.test_services import anthropic, each_route
+from tests.llm.routes import anthropic, each_route
 from tests.provider import Raw, in_turn, provider, says
 
 PRICE = {"input": 2, "output": 10, "cached": 1, "tiers": [{"above": 5000, "input": 4, "output": 20}]}
