@@ -1,11 +1,8 @@
 """The README's commands, in their order and in one folder, on less work."""
 
-import os
 import re
 import shutil
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
@@ -20,9 +17,7 @@ ELSEWHERE = re.compile(r"^pytest tests|--api-base|--max-cost")
 
 
 @pytest.mark.heavy
-def test_the_readmes_commands_run(tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-    monkeypatch.setenv("PYTHONPATH", str(ROOT), prepend=os.pathsep)
+def test_the_readmes_commands_run(tmp_path, monkeypatch, activated):
     monkeypatch.setenv("HOME", str(tmp_path))
     shutil.copytree(ROOT / "suites", tmp_path / "suites")
     for name in ("conftest.py", "pyproject.toml"):

@@ -1,10 +1,7 @@
 """The tutorial's files and commands, as they are written."""
 
-import os
 import re
 import subprocess
-import sys
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -13,9 +10,7 @@ from tests.support import ROOT
 
 
 @pytest.mark.heavy
-def test_the_tutorial_runs_and_shows_what_it_says(tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-    monkeypatch.setenv("PYTHONPATH", str(ROOT), prepend=os.pathsep)
+def test_the_tutorial_runs_and_shows_what_it_says(tmp_path, activated):
     page = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
     told = []
     for language, block in re.findall(r"^```(\w*)\n(.*?)^```", page, re.DOTALL | re.MULTILINE):
