@@ -1,4 +1,4 @@
-"""Keeps a process that runs many cells as small as one that has run a single cell."""
+"""Keeps a process that runs many cells from growing with each."""
 
 import ctypes
 import gc
